@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(ensig_actors STATIC ${sources})
+target_compile_options(ensig_actors PRIVATE -O1)
+target_include_directories(ensig_actors PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(ensig_actors PUBLIC ensig_library PRIVATE ${CAF_CORE})

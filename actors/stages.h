@@ -1,0 +1,137 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "actors/workers.h"
+#include "ensig/study/outcome.h"
+#include "ensig/v1/events.pb.h"
+
+// The actors of one study, and the messages between them:
+//
+//   ingestion ─Batch→ encoding ─Encoded→ coordinator ─UnitReady→ ranking ─Ranked→ training
+//   ─Trained→ evaluation ─UnitDone, Concluded→ coordinator
+//
+// Messages share immutable data. Two credit loops bound the work in flight: encoding returns a
+// Credit for each batch, and each UnitDone lets the coordinator release another unit.
+namespace ensig {
+
+using StudyPointer = std::shared_ptr<const Study>;
+
+struct Credit {};
+struct Cancel {};
+struct Failed {
+  absl::Status status;
+};
+struct Ingested {
+  StudyPointer study;
+};
+struct Encoded {
+  int64_t records = 0;
+};
+struct UnitReady {
+  Unit unit;
+};
+struct Ranked {
+  std::shared_ptr<const RankedUnit> unit;
+};
+struct Trained {
+  std::shared_ptr<const TrainedUnit> unit;
+};
+struct Evaluated {
+  std::shared_ptr<UnitResult> result;
+};
+// With the event to publish, if the unit deserves one.
+struct UnitDone {
+  std::optional<v1::RunFinished> run;
+};
+struct Concluded {
+  int contrast = 0;
+  std::shared_ptr<Outcome> outcome;
+};
+struct WholeRanked {
+  Unit unit;
+  std::shared_ptr<const Ranking> ranking;
+};
+struct Written {
+  std::vector<std::string> files;
+};
+
+}  // namespace ensig
+
+ENSIG_LOCAL_MESSAGE(Credit)
+ENSIG_LOCAL_MESSAGE(Cancel)
+ENSIG_LOCAL_MESSAGE(Failed)
+ENSIG_LOCAL_MESSAGE(Ingested)
+ENSIG_LOCAL_MESSAGE(Encoded)
+ENSIG_LOCAL_MESSAGE(UnitReady)
+ENSIG_LOCAL_MESSAGE(Ranked)
+ENSIG_LOCAL_MESSAGE(Trained)
+ENSIG_LOCAL_MESSAGE(Evaluated)
+ENSIG_LOCAL_MESSAGE(UnitDone)
+ENSIG_LOCAL_MESSAGE(Concluded)
+ENSIG_LOCAL_MESSAGE(WholeRanked)
+ENSIG_LOCAL_MESSAGE(Written)
+
+namespace ensig {
+
+using IngestionStage = Accepts<Ingested, Credit>;
+
+struct Batch {
+  StudyPointer study;
+  int64_t begin = 0;
+  int64_t end = 0;
+  IngestionStage source;
+};
+
+}  // namespace ensig
+
+ENSIG_LOCAL_MESSAGE(Batch)
+
+namespace ensig {
+
+using EncodingStage = Accepts<Batch, Encoded>;
+using RankingStage = Accepts<UnitReady, WholeRanked>;
+using TrainingStage = Accepts<Ranked, Trained>;
+using EvaluationStage = Accepts<Trained, Evaluated>;
+using Coordinator =
+    Accepts<Ingested, Encoded, UnitReady, UnitDone, Concluded, Written, Failed, Cancel>;
+
+// What every stage of a study holds.
+struct StageLinks {
+  Coordinator coordinator;
+  WorkShare workers;
+
+  // Runs `work` on a worker and sends its value to `receiver`; an error ends the study.
+  template <typename Handle, typename Work>
+  void Offload(int64_t priority, const Handle& receiver, Work work) const {
+    workers.Offload(
+        priority, receiver,
+        [to = coordinator](absl::Status status) { Send(to, Failed{std::move(status)}); },
+        std::move(work));
+  }
+};
+
+// Earlier units go first, so that results stream in order and a contrast ends before the next.
+inline int64_t PriorityOf(const Unit& unit) { return (int64_t{unit.contrast} << 32) + unit.run; }
+
+IngestionStage SpawnIngestion(caf::actor_system& system, const StageLinks& links,
+                              const v1::StudySpec& spec, const Budget& budget,
+                              const EncodingStage& next);
+EncodingStage SpawnEncoding(caf::actor_system& system, const StageLinks& links);
+RankingStage SpawnRanking(caf::actor_system& system, const StageLinks& links,
+                          const StudyPointer& study, const TrainingStage& next);
+TrainingStage SpawnTraining(caf::actor_system& system, const StageLinks& links,
+                            const StudyPointer& study, const EvaluationStage& next);
+EvaluationStage SpawnEvaluation(caf::actor_system& system, const StageLinks& links,
+                                const StudyPointer& study);
+
+// Runs the study into `folder`, and calls `publish` with each event. The End comes last, once no
+// task of the study is running.
+Coordinator SpawnCoordinator(caf::actor_system& system, const WorkShare& workers,
+                             const v1::StudySpec& spec, const Budget& budget,
+                             const std::string& folder,
+                             const std::function<void(v1::Event)>& publish);
+
+}  // namespace ensig

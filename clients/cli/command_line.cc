@@ -1,0 +1,141 @@
+#include "clients/cli/command_line.h"
+
+#include <array>
+#include <map>
+
+#include "clients/cli/flags.h"
+#include "ensig/runtime/status.h"
+
+namespace ensig {
+namespace {
+
+struct Command {
+  std::string_view name;  // "studies list" is `list` under `studies`.
+  std::string_view summary;
+  std::string_view example;
+  std::vector<void (*)(CLI::App&, Invocation&)> flags;
+  absl::Status (*run)(const Invocation&);
+};
+
+template <v1::Analysis kAnalysis>
+void AsStudy(CLI::App& app, Invocation& invocation) {
+  AddStudyFlags(app, invocation, kAnalysis);
+}
+
+void AddServer(CLI::App& app, Invocation& invocation) {
+  app.add_option("--server", invocation.server, "The server that holds the studies")
+      ->type_name("HOST:PORT")
+      ->required();
+}
+
+void AddStudyId(CLI::App& app, Invocation& invocation) {
+  app.add_option("ID", invocation.study_id, "From `ensig studies list`")->type_name("")->required();
+  AddServer(app, invocation);
+}
+
+void AddListenFlags(CLI::App& app, Invocation& invocation) {
+  app.add_option("--listen", invocation.service.listen,
+                 "A loopback address (default 127.0.0.1:7464); port 0 picks a free one")
+      ->type_name("HOST:PORT");
+  app.add_option("--state", invocation.service.state,
+                 "Where uploads and results are kept (default: a temporary folder)")
+      ->type_name("DIR");
+}
+
+std::vector<Command> Commands() {
+  return {
+      {"signature",
+       "Find the motifs that mark a set of enhancers, and how well they classify",
+       "enhancers.bed --genome hg19.fa.gz --out result",
+       {AddInput, AddSelectionFlags, AddControlFlags, AddFeatureFlags, AddSignatureFlags,
+        AddSplitFlags, AsStudy<v1::ANALYSIS_SIGNATURE>},
+       RunStudy},
+      {"predict",
+       "Score each record with a model",
+       "result/model.ensig candidates.fa > scores.tsv",
+       {AddModel, AddInput, AddSelectionFlags, AddServiceFlags},
+       PrintPredictions},
+      {"encode",
+       "Print the feature table",
+       "enhancers.fa --features tels346 > features.tsv",
+       {AddInput, AddSelectionFlags, AddFeatureFlags, AddServiceFlags},
+       PrintFeatures},
+      {"controls",
+       "Make a control set",
+       "enhancers.bed --genome hg19.fa.gz --avoid blacklist.bed --out controls",
+       {AddInput, AddSelectionFlags, AddControlFlags, AsStudy<v1::ANALYSIS_CONTROLS>},
+       RunStudy},
+      {"simulate",
+       "Make enhancers with planted motifs, and their controls",
+       "--motif GGAA --motif TGAC --out simulated",
+       {AddSimulationFlags, AsStudy<v1::ANALYSIS_SIMULATE>},
+       RunStudy},
+      {"serve",
+       "Run the gRPC service",
+       "--listen 127.0.0.1:7464 --state state",
+       {AddListenFlags, AddResourceFlags},
+       RunServer},
+      {"studies list",
+       "List a server's studies",
+       "--server 127.0.0.1:7464",
+       {AddServer},
+       ListStudies},
+      {"studies watch",
+       "Follow a study to its end",
+       "ID --server 127.0.0.1:7464",
+       {AddStudyId},
+       WatchStudy},
+      {"studies cancel", "Stop a study", "ID --server 127.0.0.1:7464", {AddStudyId}, CancelStudy},
+      {"studies fetch",
+       "Download a study's results",
+       "ID --server 127.0.0.1:7464 --out result",
+       {AddStudyId, AddOutputFlags},
+       FetchStudy},
+      {"studies delete",
+       "Remove a study and its results",
+       "ID --server 127.0.0.1:7464",
+       {AddStudyId},
+       DeleteStudy},
+  };
+}
+
+}  // namespace
+
+absl::Status RunCommandLine(int argc, const char* const* argv) {
+  CLI::App root("ensig finds the short DNA motifs that mark a set of enhancers.", "ensig");
+  root.set_version_flag("--version", "ensig " ENSIG_VERSION);
+  root.require_subcommand(0, 1);
+  root.get_formatter()->column_width(34);
+  const std::vector<Command> commands = Commands();
+  std::vector<Invocation> invocations(commands.size());
+  std::vector<CLI::App*> apps;
+  CLI::App* studies = nullptr;
+  for (const Command& command : commands) {
+    const size_t space = command.name.find(' ');
+    if (space != std::string_view::npos && studies == nullptr) {
+      studies =
+          root.add_subcommand("studies", "List, watch, cancel, fetch or delete a server's studies")
+              ->require_subcommand(1);
+    }
+    CLI::App* parent = space == std::string_view::npos ? &root : studies;
+    CLI::App* app = parent->add_subcommand(std::string(command.name.substr(space + 1)),
+                                           std::string(command.summary));
+    app->footer(fmt::format("Example:\n  ensig {} {}", command.name, command.example));
+    for (const auto add_flags : command.flags) add_flags(*app, invocations[apps.size()]);
+    apps.push_back(app);
+  }
+  try {
+    root.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0)
+      return BadInput("{}\nSee `ensig COMMAND --help`.", error.what());
+    root.exit(error);
+    return absl::OkStatus();
+  }
+  for (size_t i = 0; i < commands.size(); ++i) {
+    if (apps[i]->parsed()) return commands[i].run(invocations[i]);
+  }
+  return BadInput("choose a command\n\n{}", root.help());
+}
+
+}  // namespace ensig

@@ -1,0 +1,227 @@
+#include "clients/cli/flags.h"
+
+#include <filesystem>
+#include <map>
+
+#include "ensig/features/feature_set.h"
+#include "ensig/text/table_writer.h"
+
+namespace ensig {
+namespace {
+
+// Declares flags under one heading of the help.
+class Section {
+ public:
+  Section(CLI::App& app, std::string heading) : app_(app), heading_(std::move(heading)) {}
+
+  template <typename T>
+  CLI::Option* Value(const std::string& name, const std::string& placeholder,
+                     const std::string& help, const std::function<void(const T&)>& set) {
+    return app_.add_option_function<T>(name, set, help)->type_name(placeholder)->group(heading_);
+  }
+
+  // May be given many times.
+  void Each(const std::string& name, const std::string& placeholder, const std::string& help,
+            const std::function<void(const std::string&)>& add) {
+    Value<std::vector<std::string>>(name, placeholder, help, [add](const auto& values) {
+      std::ranges::for_each(values, add);
+    })->allow_extra_args(false);
+  }
+
+  template <typename Enum>
+  CLI::Option* Choice(const std::string& name, const std::map<std::string, Enum>& choices,
+                      const std::string& help, const std::function<void(Enum)>& set) {
+    return Value<std::string>(name, "", help,
+                              [choices, set](const std::string& word) { set(choices.at(word)); })
+        ->check(CLI::IsMember(choices));
+  }
+
+  CLI::Option* Flag(const std::string& name, const std::string& help,
+                    const std::function<void()>& set) {
+    return app_.add_flag_callback(name, set, help)->group(heading_);
+  }
+
+ private:
+  CLI::App& app_;
+  std::string heading_;
+};
+
+v1::File FileAt(const std::string& path) {
+  v1::File file;
+  file.set_name(path == "-" ? "stdin" : PlainText(path));
+  file.set_path(path);
+  if (path.empty()) throw CLI::ValidationError("a file's name is empty");
+  return file;
+}
+
+}  // namespace
+
+void AddInput(CLI::App& app, Invocation& invocation) {
+  const auto add = [&](const std::string& argument) {
+    v1::Input& input = *invocation.spec.add_inputs();
+    std::error_code ignored;
+    const size_t equals =
+        std::filesystem::exists(argument, ignored) ? std::string::npos : argument.rfind('=');
+    if (equals != std::string::npos) input.set_name(PlainText(argument.substr(0, equals)));
+    *input.mutable_file() = FileAt(argument.substr(equals + 1));
+  };
+  app.add_option_function<std::string>(
+         "INPUT", add, "FASTA, BED or a table, perhaps as NAME=FILE; - is standard input")
+      ->type_name("")
+      ->required();
+}
+
+void AddModel(CLI::App& app, Invocation& invocation) {
+  app.add_option_function<std::string>(
+         "MODEL", [&](const std::string& path) { invocation.models.push_back(FileAt(path)); },
+         "A study's model.ensig")
+      ->type_name("")
+      ->required();
+}
+
+void AddSelectionFlags(CLI::App& app, Invocation& invocation) {
+  v1::Selection& selection = *invocation.spec.mutable_selection();
+  Section flags(app, "Choosing records");
+  flags.Value<std::string>("--genome", "FASTA",
+                           "Where intervals get their bases, and a study its controls",
+                           [&](auto path) { *invocation.spec.mutable_genome() = FileAt(path); });
+  flags.Value<int>("--width", "N", "Resize each record to N bases",
+                   [&](int n) { selection.set_width(n); });
+  flags.Choice<v1::Center>("--center",
+                           {{"midpoint", v1::CENTER_MIDPOINT}, {"summit", v1::CENTER_SUMMIT}},
+                           "What --width resizes about (default midpoint)",
+                           [&](auto center) { selection.set_center(center); });
+  flags.Value<int>("--top", "N", "Keep the N records with the strongest signal",
+                   [&](int n) { selection.set_top(n); });
+  flags.Each("--drop-overlapping", "BED", "Drop records that overlap these intervals",
+             [&](auto path) { *selection.add_drop_overlapping() = FileAt(path); });
+  flags.Value<std::string>("--label-column", "NAME|N", "The column of labels or activities",
+                           [&](auto name) { selection.set_label_column(PlainText(name)); });
+  flags.Each("--positive", "LABEL", "A positive label, or a threshold such as '>=1.5'",
+             [&](auto label) { selection.add_positive(PlainText(label)); });
+  flags.Flag("--skip-missing", "Drop intervals on sequences that the genome lacks",
+             [&] { selection.set_skip_missing(true); });
+  flags.Flag("--partial-genome",
+             "The genome's sequences are cut short; drop intervals past their ends",
+             [&] { selection.set_partial_genome(true); });
+}
+
+void AddControlFlags(CLI::App& app, Invocation& invocation) {
+  v1::Controls& controls = *invocation.spec.mutable_controls();
+  Section flags(app, "Controls (by default, matched windows of --genome)");
+  flags.Value<std::string>("--controls", "FILE", "Your own controls",
+                           [&](auto path) { *controls.mutable_file() = FileAt(path); });
+  CLI::Option* synthetic = flags.Choice<v1::ControlSource>(
+      "--synthetic",
+      {{"shuffle", v1::CONTROL_SOURCE_SHUFFLE}, {"mutate", v1::CONTROL_SOURCE_MUTATE}},
+      "Altered copies of the positives", [&](auto source) { controls.set_source(source); });
+  flags
+      .Flag("--matched", "Matched windows, even with labels or the published protocol",
+            [&] { controls.set_source(v1::CONTROL_SOURCE_GENOME); })
+      ->excludes(synthetic);
+  flags.Value<double>("--mutation-rate", "P", "For --synthetic mutate (default 0.15)",
+                      [&](double rate) { controls.set_mutation_rate(rate); });
+  flags.Each("--avoid", "BED", "Keep matched windows off these intervals",
+             [&](auto path) { *controls.add_avoid() = FileAt(path); });
+}
+
+void AddFeatureFlags(CLI::App& app, Invocation& invocation) {
+  v1::StudySpec& spec = invocation.spec;
+  Section flags(app, "Method");
+  flags.Choice<v1::Protocol>(
+      "--protocol", {{"rigorous", v1::PROTOCOL_RIGOROUS}, {"published", v1::PROTOCOL_PUBLISHED}},
+      "Figures that hold on new data (the default), or the papers' own steps",
+      [&](auto protocol) { spec.set_protocol(protocol); });
+  flags.Value<std::string>(
+      "--features", "SET",
+      "kmers:1-4 (default), kmers:K[:stranded], tels346, a file of IUPAC motifs, or a model",
+      [&](const std::string& set) {
+        std::error_code ignored;
+        if (IsFeatureSetName(set) || (set != "-" && !std::filesystem::exists(set, ignored))) {
+          spec.add_features()->set_name(PlainText(set));
+        } else {
+          *spec.add_features()->mutable_file() = FileAt(set);
+        }
+      });
+}
+
+void AddSplitFlags(CLI::App& app, Invocation& invocation) {
+  v1::StudySpec& spec = invocation.spec;
+  Section flags(app, "Method");
+  flags.Value<int>("--runs", "N", "How often the validation is repeated",
+                   [&](int n) { spec.set_runs(n); });
+  flags.Choice<v1::SplitBy>("--split-by",
+                            {{"group", v1::SPLIT_BY_GROUP},
+                             {"chromosome", v1::SPLIT_BY_CHROMOSOME},
+                             {"record", v1::SPLIT_BY_RECORD}},
+                            "What a split keeps together (default group; published: record)",
+                            [&](auto by) { spec.set_split_by(by); });
+  flags.Flag("--save-splits", "Write splits.tsv", [&] { spec.set_save_splits(true); });
+}
+
+void AddSignatureFlags(CLI::App& app, Invocation& invocation) {
+  v1::StudySpec& spec = invocation.spec;
+  Section flags(app, "Method");
+  flags.Value<std::string>("--ranker", "NAME", "forward (default) or gini (published)",
+                           [&](auto name) { spec.add_rankers(PlainText(name)); });
+  flags.Value<int>("--max-size", "N", "The largest signature (default 400)",
+                   [&](int n) { spec.set_max_size(n); });
+  flags.Value<double>("--keep", "SHARE",
+                      "Of the best lead over chance that a signature keeps (default 0.95)",
+                      [&](double share) { spec.set_keep(share); });
+}
+
+void AddSimulationFlags(CLI::App& app, Invocation& invocation) {
+  v1::Simulation& simulation = *invocation.spec.mutable_simulation();
+  Section flags(app, "Sequences");
+  flags.Value<int>("--records", "N", "Of each class (default 1000)",
+                   [&](int n) { simulation.set_records(n); });
+  flags.Value<int>("--length", "N", "Bases a record (default 300)",
+                   [&](int n) { simulation.set_length(n); });
+  flags.Each("--motif", "IUPAC", "A motif to plant (default GGAA and TGAC)",
+             [&](auto motif) { simulation.add_motifs(PlainText(motif)); });
+  flags.Value<int>("--copies", "N", "Of each motif in an enhancer (default 3)",
+                   [&](int n) { simulation.set_copies(n); });
+  flags.Value<double>("--gc", "SHARE", "Of the background (default 0.41)",
+                      [&](double share) { simulation.set_gc(share); });
+}
+
+void AddOutputFlags(CLI::App& app, Invocation& invocation) {
+  Section flags(app, "Running");
+  flags.Value<std::string>("-o,--out", "DIR", "The folder for the results",
+                           [&](auto path) { invocation.out = path; });
+  flags.Flag("--overwrite", "Replace another study's results there",
+             [&] { invocation.overwrite = true; });
+  flags.Flag("-q,--quiet", "Show no progress", [&] { invocation.quiet = true; });
+}
+
+void AddResourceFlags(CLI::App& app, Invocation& invocation) {
+  Section flags(app, "Running");
+  flags.Value<int>("--threads", "N", "Cores to use (default: all that are allowed)",
+                   [&](int n) { invocation.service.threads = n; });
+  flags
+      .Value<int64_t>("--memory", "SIZE",
+                      "Memory to use, such as 8G (default: all that is allowed)",
+                      [&](int64_t bytes) { invocation.service.memory_bytes = bytes; })
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""));
+}
+
+void AddServiceFlags(CLI::App& app, Invocation& invocation) {
+  AddResourceFlags(app, invocation);
+  Section(app, "Running")
+      .Value<std::string>("--server", "HOST:PORT", "Work on this server, with its cores and memory",
+                          [&](auto address) { invocation.server = address; });
+}
+
+void AddStudyFlags(CLI::App& app, Invocation& invocation, v1::Analysis analysis) {
+  invocation.spec.set_analysis(analysis);
+  AddOutputFlags(app, invocation);
+  Section flags(app, "Running");
+  flags.Value<uint32_t>("--seed", "N", "For every random choice (default 1)",
+                        [&](uint32_t seed) { invocation.spec.set_seed(seed); });
+  flags.Flag("--dry-run", "Only check the inputs and estimate the cost",
+             [&] { invocation.spec.set_dry_run(true); });
+  AddServiceFlags(app, invocation);
+}
+
+}  // namespace ensig

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <string>
+
+#include "clients/cli/invocation.h"
+
+// Groups of flags that commands share. A flag only records what the user said: defaults and checks
+// live behind the API.
+namespace ensig {
+
+void AddInput(CLI::App& app, Invocation& invocation);
+void AddModel(CLI::App& app, Invocation& invocation);
+void AddSelectionFlags(CLI::App& app, Invocation& invocation);
+void AddControlFlags(CLI::App& app, Invocation& invocation);
+void AddFeatureFlags(CLI::App& app, Invocation& invocation);
+void AddSplitFlags(CLI::App& app, Invocation& invocation);
+void AddSignatureFlags(CLI::App& app, Invocation& invocation);
+void AddSimulationFlags(CLI::App& app, Invocation& invocation);
+void AddOutputFlags(CLI::App& app, Invocation& invocation);
+void AddResourceFlags(CLI::App& app, Invocation& invocation);
+// --threads, --memory and --server.
+void AddServiceFlags(CLI::App& app, Invocation& invocation);
+// --seed, --dry-run, and the output and service flags.
+void AddStudyFlags(CLI::App& app, Invocation& invocation, v1::Analysis analysis);
+
+}  // namespace ensig

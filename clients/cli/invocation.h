@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "ensig/v1/spec.pb.h"
+#include "services/server.h"
+
+namespace ensig {
+
+// A parsed command line. Its files have a name and a path, but no digest yet.
+struct Invocation {
+  v1::StudySpec spec;
+  std::vector<v1::File> models;
+  std::string study_id;
+  std::string out;
+  bool overwrite = false;
+  bool quiet = false;
+  std::string server;  // If empty, the service runs inside this process.
+  ServerOptions service;
+};
+
+// What the commands do.
+absl::Status RunStudy(const Invocation& invocation);
+absl::Status ListStudies(const Invocation& invocation);
+absl::Status WatchStudy(const Invocation& invocation);
+absl::Status CancelStudy(const Invocation& invocation);
+absl::Status FetchStudy(const Invocation& invocation);
+absl::Status DeleteStudy(const Invocation& invocation);
+absl::Status PrintPredictions(const Invocation& invocation);
+absl::Status PrintFeatures(const Invocation& invocation);
+absl::Status RunServer(const Invocation& invocation);
+
+}  // namespace ensig

@@ -1,0 +1,114 @@
+#include "clients/cli/output_folder.h"
+
+#include <google/protobuf/util/json_util.h>
+#include <google/protobuf/util/message_differencer.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <optional>
+#include <sstream>
+
+#include "ensig/report/folder.h"
+#include "ensig/study/spec.h"
+#include "ensig/text/line_reader.h"
+
+namespace ensig {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A name from a server or an earlier summary must not lead out of the folder.
+bool IsPlainName(const std::string& name) {
+  return !name.empty() && name.front() != '.' && name.find('/') == std::string::npos;
+}
+
+std::optional<v1::Summary> ReadSummary(const fs::path& folder) {
+  std::ostringstream json;
+  json << std::ifstream(folder / kSummaryFile).rdbuf();
+  google::protobuf::util::JsonParseOptions options;
+  options.ignore_unknown_fields = true;
+  v1::Summary summary;
+  const bool parsed =
+      google::protobuf::util::JsonStringToMessage(json.str(), &summary, options).ok();
+  return parsed && summary.has_study() ? std::optional(summary) : std::nullopt;
+}
+
+bool IsSameStudy(const v1::StudySpec& a, const v1::StudySpec& b) {
+  google::protobuf::util::MessageDifferencer differencer;
+  differencer.IgnoreField(v1::File::descriptor()->FindFieldByName("name"));
+  differencer.IgnoreField(v1::StudySpec::descriptor()->FindFieldByName("save_splits"));
+  return differencer.Compare(a, b);
+}
+
+bool IsInput(const fs::path& path, v1::StudySpec spec) {
+  bool found = false;
+  ForEachFile(spec, [&](const v1::File& file) {
+    std::error_code ignored;
+    found = found || fs::equivalent(path, file.path(), ignored);
+    return absl::OkStatus();
+  }).IgnoreError();
+  return found;
+}
+
+absl::Status CheckWritable(const fs::path& path) {
+  fs::path existing = fs::absolute(path);
+  std::error_code ignored;
+  while (!fs::exists(existing, ignored)) existing = existing.parent_path();
+  if (fs::is_directory(existing) && access(existing.c_str(), W_OK | X_OK) == 0)
+    return absl::OkStatus();
+  return BadInput("--out {} cannot be written: {} is not a writable folder", path.string(),
+                  existing.string());
+}
+
+}  // namespace
+
+absl::StatusOr<OutputFolder> OutputFolder::Claim(const Invocation& invocation,
+                                                 const v1::Study& study) {
+  OutputFolder folder;
+  folder.path_ = invocation.out;
+  ENSIG_RETURN_IF_ERROR(CheckWritable(folder.path_));
+  if (const std::optional<v1::Summary> earlier = ReadSummary(folder.path_)) {
+    if (!invocation.overwrite && !IsSameStudy(earlier->study(), study.spec())) {
+      return BadInput("{} holds another study's results; choose another --out, or add --overwrite",
+                      invocation.out);
+    }
+    folder.earlier_files_.emplace(kSummaryFile);
+    for (const std::string& name : earlier->files()) {
+      if (IsPlainName(name) && !IsInput(folder.path_ / name, invocation.spec))
+        folder.earlier_files_.insert(name);
+    }
+  }
+  for (const std::string& name : study.planned_files()) {
+    const fs::path path = folder.path_ / name;
+    if (IsInput(path, invocation.spec))
+      return BadInput("the results would replace the input {}; choose another --out",
+                      path.string());
+    if (fs::exists(path) && !invocation.overwrite && !folder.earlier_files_.contains(name)) {
+      return BadInput("{} already exists; choose another --out, or add --overwrite", path.string());
+    }
+  }
+  return folder;
+}
+
+absl::Status OutputFolder::Fill(
+    const v1::End& end,
+    absl::FunctionRef<absl::Status(const std::string&, OutputFile&)> download) const {
+  fs::create_directories(path_);
+  std::vector<OutputFile> drafts;
+  for (const std::string& name : end.files()) {
+    if (!IsPlainName(name)) return absl::InternalError("the server named a result " + Quoted(name));
+    ENSIG_ASSIGN_OR_RETURN(OutputFile draft, OutputFile::Create(path_));
+    ENSIG_RETURN_IF_ERROR(download(name, draft));
+    ENSIG_RETURN_IF_ERROR(draft.Finish());
+    drafts.push_back(std::move(draft));
+  }
+  for (const std::string& name : earlier_files_) {
+    if (std::ranges::count(end.files(), name) == 0) fs::remove(path_ / name);
+  }
+  for (int i = 0; i < end.files_size(); ++i)
+    ENSIG_RETURN_IF_ERROR(drafts[i].Commit(path_ / end.files(i)));
+  return absl::OkStatus();
+}
+
+}  // namespace ensig

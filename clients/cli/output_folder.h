@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "clients/cli/invocation.h"
+#include "ensig/text/output_file.h"
+#include "ensig/v1/studies.pb.h"
+
+namespace ensig {
+
+// The user's --out folder. It never replaces an input, and replaces anything but an earlier run of
+// the same study only with --overwrite.
+class OutputFolder {
+ public:
+  // Changes nothing yet.
+  static absl::StatusOr<OutputFolder> Claim(const Invocation& invocation, const v1::Study& study);
+
+  // Downloads all the files before it puts any in place, then removes an earlier study's others.
+  absl::Status Fill(
+      const v1::End& end,
+      absl::FunctionRef<absl::Status(const std::string& name, OutputFile& file)> download) const;
+
+ private:
+  std::filesystem::path path_;
+  std::set<std::string> earlier_files_;
+};
+
+}  // namespace ensig

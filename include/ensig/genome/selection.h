@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ensig/genome/genome.h"
+#include "ensig/genome/interval_set.h"
+#include "ensig/runtime/notes.h"
+#include "ensig/sequence/entries.h"
+#include "ensig/v1/spec.pb.h"
+
+// From a file's entries to records with bases: choosing, resizing, and placing on the genome.
+namespace ensig {
+
+// A file of a request, whose path the service has filled in.
+inline Source SourceOf(const v1::File& file) { return {file.path(), file.name()}; }
+
+absl::Status CheckSelection(const v1::Selection& selection);
+
+// Of an entry's name and bases, once it has them.
+int64_t BytesOf(const Entry& entry);
+
+// Up to `count` further entries; fewer at the end of the file, or once they come to `bytes`.
+absl::StatusOr<std::vector<Entry>> ReadEntries(EntryReader& reader, int64_t count, int64_t bytes,
+                                               const Context& context);
+
+// Keeps the entries that `positive` and `top` choose, in their order. Returns those that are
+// labelled but not positive.
+absl::StatusOr<std::vector<Entry>> ChooseEntries(std::vector<Entry>& entries,
+                                                 const v1::Selection& selection,
+                                                 const std::string& file, Notes& notes);
+
+// Gives entries their final extent and their bases.
+class Placer {
+ public:
+  // `genome` may be null, and must outlive the Placer.
+  static absl::StatusOr<Placer> Create(const v1::Selection& selection, const Genome* genome);
+
+  // Keeps the order. `has_bases` is the reader's.
+  absl::StatusOr<std::vector<Record>> Place(std::vector<Entry> entries, bool has_bases,
+                                            const std::string& file, Notes& notes) const;
+
+  // The first step of Place() for intervals: refuses or drops those that the genome does not cover.
+  absl::Status DropUncovered(std::vector<Entry>& entries, const std::string& file,
+                             Notes& notes) const;
+
+ private:
+  Placer(v1::Selection selection, const Genome* genome)
+      : selection_(std::move(selection)), genome_(genome) {}
+
+  v1::Selection selection_;
+  const Genome* genome_;
+  IntervalSet excluded_;
+};
+
+// Refuses a file of intervals when there is no genome to take their bases from.
+absl::Status CheckHasBases(const EntryReader& reader, bool has_genome, const std::string& file);
+
+}  // namespace ensig

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+// Statistics of how scores order two classes. In each span of scores the positives come first.
+namespace ensig {
+
+// Sorts ascending with vector instructions. No value may be NaN.
+void Sort(std::span<float> values);
+
+struct Areas {
+  double roc = 0;               // Under the ROC curve; ties are shared.
+  double precision_recall = 0;  // Average precision.
+};
+
+// Both classes must be present. Scores that differ only in their last bit may count as tied.
+Areas AreasUnderCurves(std::span<const float> scores, int64_t positives);
+
+}  // namespace ensig

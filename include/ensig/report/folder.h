@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ensig/study/outcome.h"
+
+// A study's output folder.
+namespace ensig {
+
+// Written last, and lists the others.
+inline constexpr std::string_view kSummaryFile = "summary.json";
+
+// The files that a resolved spec may give.
+std::vector<std::string> PlannedFiles(const v1::StudySpec& spec);
+
+// Writes the results of a study, an outcome a contrast, and returns the files' names.
+absl::StatusOr<std::vector<std::string>> WriteResults(const Study& study,
+                                                      std::span<const Outcome> outcomes,
+                                                      const std::filesystem::path& folder,
+                                                      const Context& context);
+
+}  // namespace ensig

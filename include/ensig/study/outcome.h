@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "ensig/study/unit.h"
+
+// Reduces a contrast's units, in index order, to its results.
+namespace ensig {
+
+struct MethodResults {
+  std::vector<UnitResult> runs;
+  std::optional<UnitResult> refit;
+};
+
+// The refit that a method needs, once all its runs are in.
+Unit RefitUnit(const Study& study, int contrast, int method, const MethodResults& results);
+
+struct Outcome {
+  v1::ContrastResult result;
+  std::optional<v1::Model> model;  // Absent when there is no signature.
+};
+
+Outcome Conclude(const Study& study, int contrast, std::span<const MethodResults> methods);
+
+v1::Metrics ToMessage(const Metrics& metrics);
+Metrics FromMessage(const v1::Metrics& message);
+
+}  // namespace ensig

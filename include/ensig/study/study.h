@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ensig/features/encoder.h"
+#include "ensig/learning/learner.h"
+#include "ensig/numeric/matrix.h"
+#include "ensig/ranking/ranker.h"
+#include "ensig/runtime/notes.h"
+#include "ensig/sampling/sample.h"
+#include "ensig/sequence/record.h"
+#include "ensig/v1/results.pb.h"
+
+// Every analysis expands into one plan: contrasts, crossed with methods, repeated over runs.
+namespace ensig {
+
+// Positives against controls.
+struct Contrast {
+  std::string name;
+  Sample sample;
+};
+
+// A feature set, and how a model is made from it.
+struct Method {
+  std::string name;  // The `features` column of metrics.tsv.
+  int feature_set = 0;
+  std::vector<int32_t> columns;
+  // With a ranker, each run sweeps the sizes of a signature; without, it fits all the columns.
+  std::string ranker_name;
+  Ranker ranker = nullptr;
+  std::string learner_name;
+  const Learner* learner = nullptr;
+  bool baseline = false;
+  // Fitted once more on all records, and saved.
+  bool refit = false;
+};
+
+// How a run divides a contrast, and what it may learn from.
+struct Validation {
+  // Of training and test, or of training, validation and test.
+  std::vector<double> shares;
+  bool down_sample = false;
+  // Motifs are ranked once on all records, and the size is chosen on the test parts.
+  bool sees_test = false;
+  int runs = 0;
+};
+
+// A feature set with its values: a row for each of the study's records.
+struct FeatureTable {
+  v1::FeatureSet set;
+  Encoder encoder;
+  Matrix<float> values;
+};
+
+struct Study {
+  v1::StudySpec spec;
+  Validation validation;
+  std::vector<Record> records;
+  std::vector<uint64_t> fingerprints;
+  // Records from this one on were made by ensig, not given by the user.
+  int64_t first_made = 0;
+  std::vector<Contrast> contrasts;
+  std::vector<FeatureTable> tables;
+  std::vector<Method> methods;
+  Notes notes;
+  int64_t memory_bytes = 0;  // An estimate of the peak.
+  int concurrent_fits = 1;   // As many as the memory allows.
+
+  int64_t units() const { return std::ssize(contrasts) * validation.runs * std::ssize(methods); }
+};
+
+// What a study may use.
+struct Budget {
+  int threads = 1;
+  int64_t memory_bytes = 0;
+};
+
+// Reads the inputs of a resolved spec, makes controls, groups the records, and plans the methods.
+// Refuses a study that would not fit the budget. The feature tables are left to EncodeRecords().
+absl::StatusOr<Study> Ingest(const v1::StudySpec& spec, const Budget& budget,
+                             const Context& context);
+
+// Fills these rows of every feature table. Calls on different rows may run at once.
+void EncodeRecords(const Study& study, int64_t begin, int64_t end);
+
+v1::Cost CostOf(const Study& study);
+
+void CopyNotes(const Notes& notes, google::protobuf::RepeatedPtrField<v1::Note>& messages);
+
+}  // namespace ensig

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "ensig/evaluation/metrics.h"
+#include "ensig/learning/sweep.h"
+#include "ensig/sampling/partition.h"
+#include "ensig/study/study.h"
+
+// A unit is one method on one run of one contrast. It passes through three steps, each a pure
+// function of the study and the unit, so that units may run in any order and on any thread.
+namespace ensig {
+
+struct Unit {
+  // In place of a run: fit all the contrast's records, and test none.
+  static constexpr int kRefit = -1;
+
+  int contrast = 0;
+  int method = 0;
+  int run = 0;
+  int size = 0;  // Of a refitted signature.
+};
+
+// For index in [0, study.units()): by contrast, then run, then method.
+Unit UnitAt(const Study& study, int64_t index);
+
+enum Role : uint8_t { kTrain, kValidation, kTest, kLeftOut };
+
+// The role of each member of the contrast in a run; the same for every method.
+absl::StatusOr<std::vector<Role>> RolesInRun(const Study& study, int contrast, int run);
+
+// Whether the unit's ranking is that of all its contrast's records, which units can share.
+bool UsesWholeRanking(const Study& study, const Unit& unit);
+std::shared_ptr<const Ranking> RankWhole(const Study& study, const Unit& unit,
+                                         const Context& context);
+
+struct RankedUnit {
+  Unit unit;
+  Sample train;
+  Sample validation;
+  Sample test;
+  std::shared_ptr<const Ranking> ranking;  // Null for a method without a ranker.
+};
+
+// `whole` is RankWhole()'s result if UsesWholeRanking(), and null otherwise.
+absl::StatusOr<RankedUnit> RankUnit(const Study& study, const Unit& unit,
+                                    std::shared_ptr<const Ranking> whole, const Context& context);
+
+struct TrainedUnit {
+  std::shared_ptr<const RankedUnit> ranked;
+  std::optional<Sweep> sweep;
+  std::shared_ptr<const Classifier> classifier;  // In place of a sweep.
+  // The model's columns. For a sweep, its size as chosen on the validation part, or all.
+  std::vector<int32_t> columns;
+};
+
+absl::StatusOr<TrainedUnit> TrainUnit(const Study& study, std::shared_ptr<const RankedUnit> ranked,
+                                      const Context& context);
+
+struct UnitResult {
+  Unit unit;
+  std::vector<int32_t> columns;  // At the run's own best size.
+  Metrics metrics{};             // On the test part, at that size.
+  std::vector<Metrics> curve;    // The same for each size of a sweep.
+  int64_t separated = 0;
+  // Of a refit.
+  std::shared_ptr<const Ranking> ranking;
+  std::shared_ptr<const Classifier> classifier;
+};
+
+absl::StatusOr<UnitResult> EvaluateUnit(const Study& study, const TrainedUnit& trained,
+                                        const Context& context);
+
+}  // namespace ensig

@@ -1,0 +1,146 @@
+#include "ensig/features/encoder.h"
+
+#include <algorithm>
+#include <set>
+
+#include "ensig/runtime/limits.h"
+#include "ensig/sequence/bases.h"
+
+namespace ensig {
+namespace {
+
+// The k-mers of one length take cells [4^k, 2 · 4^k) of the table. Cell 0 stays empty.
+constexpr int32_t FirstCell(int length) { return 1 << (2 * length); }
+
+using WindowCounts = std::array<float, kMaxMotifLength + 1>;
+
+// Counts only the longest k-mer that ends at each base, then adds each length's counts to their
+// suffixes, so that all lengths together cost one increment a base.
+void CountKmers(std::string_view bases, int depth, int longest, int32_t* table,
+                WindowCounts& windows) {
+  std::array<int64_t, kMaxMotifLength + 1> valid{};
+  const uint32_t mask = FirstCell(depth) - 1;
+  int32_t* deepest = table + FirstCell(depth);
+  for (size_t at = 0; at < bases.size(); ++at) {
+    const size_t start = at;
+    uint32_t code = 0;
+    for (; at < bases.size() && at - start + 1 < static_cast<size_t>(depth) &&
+           BaseCode(bases[at]) != kUnknownBase;
+         ++at) {
+      code = code * 4 + BaseCode(bases[at]);
+      ++table[FirstCell(static_cast<int>(at - start + 1)) + code];
+    }
+    for (; at < bases.size(); ++at) {
+      const uint32_t base = BaseCode(bases[at]);
+      if (base == kUnknownBase) break;
+      code = code * 4 + base;
+      ++deepest[code & mask];
+    }
+    const auto run = static_cast<int64_t>(at - start);
+    for (int length = 1; length <= std::min<int64_t>(longest, run); ++length)
+      valid[length] += run - length + 1;
+  }
+  for (int length = depth - 1; length >= 1; --length) {
+    const int32_t count = FirstCell(length);
+    const int32_t* longer = table + FirstCell(length + 1);
+    for (int32_t code = 0; code < count; ++code) {
+      table[count + code] +=
+          longer[code] + longer[count + code] + longer[2 * count + code] + longer[3 * count + code];
+    }
+  }
+  for (int length = 0; length <= longest; ++length)
+    windows[length] = static_cast<float>(std::max<int64_t>(1, valid[length]));
+}
+
+float MeasureOf(v1::Measure measure, const Composition& bases) {
+  return static_cast<float>(measure == v1::MEASURE_LENGTH ? static_cast<double>(bases.length)
+                                                          : bases.masked_share());
+}
+
+}  // namespace
+
+Encoder::Encoder(const v1::FeatureSet& features) : cells_(features.features_size()) {
+  for (int32_t column = 0; column < features.features_size(); ++column) {
+    const v1::Feature& feature = features.features(column);
+    const int length = feature.motifs().empty() ? 0 : static_cast<int>(feature.motifs(0).size());
+    longest_ = std::max(longest_, length);
+    divisor_lengths_.push_back(features.divisor() == v1::DIVISOR_BASES ? 1 : length);
+    if (length == 0) {
+      measures_.emplace_back(column, feature.measure());
+    } else if (length <= kMaxKmerLength) {
+      depth_ = std::max(depth_, length);
+      AddShortMotifs(column, feature);
+    } else {
+      AddLongMotifs(column, feature);
+    }
+  }
+}
+
+void Encoder::AddShortMotifs(int32_t column, const v1::Feature& feature) {
+  std::set<int32_t> cells;
+  for (const std::string& motif : feature.motifs()) {
+    std::vector<int32_t> prefixes = {1};
+    for (const char letter : motif) {
+      for (const int32_t prefix : std::exchange(prefixes, {})) {
+        for (int base = 0; base < 4; ++base) {
+          if ((IupacBases(letter) >> base & 1) != 0) prefixes.push_back(prefix * 4 + base);
+        }
+      }
+    }
+    cells.insert(prefixes.begin(), prefixes.end());
+  }
+  size_t used = 0;
+  for (const int32_t cell : cells) {
+    if (used < 2) {
+      cells_[column][used++] = cell;
+    } else {
+      further_cells_.emplace_back(column, cell);
+    }
+  }
+}
+
+void Encoder::AddLongMotifs(int32_t column, const v1::Feature& feature) {
+  LongMotif motif{.column = column, .length = static_cast<int32_t>(feature.motifs(0).size())};
+  for (int strand = 0; strand < feature.motifs_size(); ++strand) {
+    for (int at = 0; at < motif.length; ++at) {
+      const uint64_t bases = IupacBases(feature.motifs(strand)[at]);
+      for (int base = 0; base < 4; ++base) motif.accepts[strand][base] |= (bases >> base & 1) << at;
+    }
+  }
+  long_motifs_.push_back(motif);
+}
+
+int32_t Encoder::LongMotif::Count(std::string_view bases) const {
+  uint64_t forward = 0;
+  uint64_t reverse = 0;
+  uint64_t count = 0;
+  for (const char base : bases) {
+    forward = (forward * 2 + 1) & accepts[0][BaseCode(base)];
+    reverse = (reverse * 2 + 1) & accepts[1][BaseCode(base)];
+    count += (forward | reverse) >> (length - 1);
+  }
+  return static_cast<int32_t>(count);
+}
+
+void Encoder::Encode(std::span<const Record> records, MatrixView<float> out) const {
+  std::vector<int32_t> table(size_t{2} * FirstCell(depth_));
+  std::vector<int32_t> counts(width());
+  WindowCounts windows{};
+  for (int64_t i = 0; i < std::ssize(records); ++i) {
+    const std::string_view bases = records[i].bases;
+    std::ranges::fill(table, 0);
+    CountKmers(bases, depth_, longest_, table.data(), windows);
+    for (int64_t j = 0; j < width(); ++j) counts[j] = table[cells_[j][0]] + table[cells_[j][1]];
+    for (const auto& [column, cell] : further_cells_) counts[column] += table[cell];
+    for (const LongMotif& motif : long_motifs_) counts[motif.column] = motif.Count(bases);
+    // A true division, so that equal fractions are equal floats and stay tied in a ranking.
+    float* row = out[i];
+    for (int64_t j = 0; j < width(); ++j)
+      row[j] = static_cast<float>(counts[j]) / windows[divisor_lengths_[j]];
+    if (measures_.empty()) continue;
+    const Composition composition = CompositionOf(bases);
+    for (const auto& [column, measure] : measures_) row[column] = MeasureOf(measure, composition);
+  }
+}
+
+}  // namespace ensig

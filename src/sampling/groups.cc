@@ -1,0 +1,87 @@
+#include "ensig/sampling/groups.h"
+
+#include <algorithm>
+#include <numeric>
+#include <string>
+#include <tuple>
+
+#include "absl/container/flat_hash_map.h"
+
+namespace ensig {
+namespace {
+
+template <typename Key>
+class JoinEqual {
+ public:
+  explicit JoinEqual(Grouping& grouping) : grouping_(&grouping) {}
+
+  void Add(const Key& key, int32_t member) {
+    grouping_->Join(first_.try_emplace(key, member).first->second, member);
+  }
+
+ private:
+  Grouping* grouping_;
+  absl::flat_hash_map<Key, int32_t> first_;
+};
+
+}  // namespace
+
+Grouping::Grouping(int64_t members) : parents_(members) {
+  std::iota(parents_.begin(), parents_.end(), 0);
+}
+
+int32_t Grouping::Root(int32_t member) {
+  while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
+  return member;
+}
+
+void Grouping::Join(int32_t a, int32_t b) {
+  const auto [low, high] = std::minmax<int32_t>({Root(a), Root(b)});
+  parents_[high] = low;
+}
+
+std::vector<int32_t> Grouping::Numbers() {
+  std::vector<int32_t> numbers(parents_.size());
+  int32_t count = 0;
+  for (int32_t member = 0; member < std::ssize(parents_); ++member) {
+    const int32_t root = Root(member);
+    numbers[member] = root == member ? count++ : numbers[root];
+  }
+  return numbers;
+}
+
+void JoinRelated(std::span<const Record* const> members, std::span<const uint64_t> fingerprints,
+                 Grouping& grouping) {
+  JoinEqual<uint64_t> copies(grouping);
+  JoinEqual<std::string> named(grouping);
+  absl::flat_hash_map<std::string, std::vector<std::tuple<int64_t, int64_t, int32_t>>> chromosomes;
+  for (int32_t i = 0; i < std::ssize(members); ++i) {
+    const Record& record = *members[i];
+    copies.Add(fingerprints[i], i);
+    if (!record.group.empty()) named.Add(record.group, i);
+    if (record.interval) {
+      chromosomes[ChromosomeKey(record.interval->chromosome)].emplace_back(record.interval->start,
+                                                                           record.interval->end, i);
+    }
+  }
+  for (auto& [name, intervals] : chromosomes) {
+    std::ranges::sort(intervals);
+    int64_t reach = 0;
+    int32_t previous = 0;
+    for (const auto& [start, end, member] : intervals) {
+      if (start < reach) grouping.Join(previous, member);
+      reach = std::max(reach, end);
+      previous = member;
+    }
+  }
+}
+
+void JoinChromosomes(std::span<const Record* const> members, Grouping& grouping) {
+  JoinEqual<std::string> chromosomes(grouping);
+  for (int32_t i = 0; i < std::ssize(members); ++i) {
+    if (const auto& interval = members[i]->interval)
+      chromosomes.Add(ChromosomeKey(interval->chromosome), i);
+  }
+}
+
+}  // namespace ensig

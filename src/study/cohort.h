@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ensig/study/study.h"
+
+namespace ensig {
+
+// Fills the study's records, fingerprints, contrasts and notes. A record is usable if it has a
+// window of `span` bases. Returns the bytes that the genome took meanwhile.
+absl::StatusOr<int64_t> GatherCohort(Study& study, int span, const Budget& budget,
+                                     const Context& context);
+
+// The refusal for work that needs `bytes`, if that is more than the budget.
+absl::Status CheckMemory(int64_t bytes, const Budget& budget);
+
+}  // namespace ensig

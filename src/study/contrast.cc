@@ -1,0 +1,70 @@
+#include "src/study/contrast.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_map.h"
+#include "ensig/runtime/status.h"
+#include "ensig/sampling/groups.h"
+#include "ensig/sampling/partition.h"
+#include "ensig/text/line_reader.h"
+
+namespace ensig {
+
+absl::StatusOr<Sample> GroupedSample(Study& study, std::span<const int32_t> positives,
+                                     std::span<const int32_t> controls, bool paired) {
+  Sample sample{.rows = {positives.begin(), positives.end()}, .positives = std::ssize(positives)};
+  sample.rows.insert(sample.rows.end(), controls.begin(), controls.end());
+  std::vector<const Record*> members;
+  std::vector<uint64_t> fingerprints;
+  absl::flat_hash_map<uint64_t, int> classes(sample.size());
+  for (const int32_t row : sample.rows) {
+    classes[study.fingerprints[row]] |= std::ssize(members) < sample.positives ? 1 : 2;
+    members.push_back(&study.records[row]);
+    fingerprints.push_back(study.fingerprints[row]);
+  }
+
+  Grouping grouping(sample.size());
+  if (study.spec.split_by() != v1::SPLIT_BY_RECORD) {
+    JoinRelated(members, fingerprints, grouping);
+    for (int32_t i = 0; paired && i < sample.positives; ++i) {
+      grouping.Join(i, static_cast<int32_t>(sample.positives + i));
+    }
+  }
+  if (study.spec.split_by() == v1::SPLIT_BY_CHROMOSOME) {
+    for (const Record* record :
+         std::span(members).first(paired ? sample.positives : sample.size())) {
+      if (!record->interval) {
+        return BadInput(
+            "--split-by chromosome needs coordinates, as in BED or in a name like "
+            "chr1:100-200, and {} has none",
+            Quoted(record->id));
+      }
+    }
+    JoinChromosomes(members, grouping);
+  }
+  sample.groups = grouping.Numbers();
+
+  Sample clear = sample.Where([&](int64_t at) { return classes[fingerprints[at]] != 3; });
+  const bool leave_out = study.spec.protocol() == v1::PROTOCOL_RIGOROUS;
+  study.notes.Add(
+      "in_both_classes",
+      fmt::format("records {}, whose sequence is in both classes", leave_out ? "left out" : "kept"),
+      sample.size() - clear.size());
+  return leave_out ? clear : sample;
+}
+
+absl::Status CheckSplittable(const Study& study, const Contrast& contrast) {
+  const bool by_chromosome = study.spec.split_by() == v1::SPLIT_BY_CHROMOSOME;
+  const int64_t needed = by_chromosome ? std::ssize(study.validation.shares) : 5;
+  const GroupCounts groups = CountGroups(contrast.sample);
+  if (std::min(groups.positive, groups.control) >= needed) return absl::OkStatus();
+  return BadInput(
+      "{} is too small to split: each class needs at least {} {}, but the positives have {} and "
+      "the "
+      "controls {}",
+      contrast.name, needed,
+      by_chromosome ? "chromosomes" : "groups (records that neither overlap nor repeat)",
+      groups.positive, groups.control);
+}
+
+}  // namespace ensig

@@ -1,0 +1,63 @@
+#include "src/study/inputs.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "ensig/runtime/limits.h"
+#include "src/study/cohort.h"
+
+namespace ensig {
+
+absl::StatusOr<InputEntries> InputReader::Read(const v1::File& file,
+                                               const std::string& label_column) {
+  ENSIG_ASSIGN_OR_RETURN(const auto reader, EntryReader::Open(SourceOf(file), label_column));
+  ENSIG_RETURN_IF_ERROR(CheckHasBases(*reader, spec_.has_genome(), file.name()));
+  InputEntries input{.file = file.name(), .has_bases = reader->has_bases()};
+  const int64_t room =
+      input.has_bases ? budget_.memory_bytes - bases_ + 1 : std::numeric_limits<int64_t>::max();
+  ENSIG_ASSIGN_OR_RETURN(input.entries,
+                         ReadEntries(*reader, kMaxRecords - entries_ + 1, room, context_));
+  entries_ += std::ssize(input.entries);
+  if (entries_ > kMaxRecords) {
+    return BadInput("{}, line {}: more records than a study's limit of {}", file.name(),
+                    input.entries.back().line, kMaxRecords);
+  }
+  for (const Entry& entry : input.entries) bases_ += input.has_bases ? BytesOf(entry) : 0;
+  ENSIG_RETURN_IF_ERROR(CheckMemory(bases_, budget_));
+  reader->Report(notes_);
+  return input;
+}
+
+absl::StatusOr<const Genome*> InputReader::genome() {
+  if (!genome_) {
+    ENSIG_ASSIGN_OR_RETURN(
+        genome_, Genome::Read(SourceOf(spec_.genome()), budget_.memory_bytes - bases_, context_));
+  }
+  return &*genome_;
+}
+
+absl::StatusOr<std::vector<Record>> InputReader::Place(InputEntries input) {
+  const Genome* source = nullptr;
+  if (!input.has_bases) {
+    const int64_t width = spec_.selection().width();
+    for (const Entry& entry : input.entries)
+      bases_ += width > 0 ? width : entry.record.interval.value().length();
+    ENSIG_ASSIGN_OR_RETURN(source, genome());
+    ENSIG_RETURN_IF_ERROR(CheckMemory(bases_ + genome_bytes(), budget_));
+  }
+  ENSIG_ASSIGN_OR_RETURN(const Placer placer, Placer::Create(spec_.selection(), source));
+  ENSIG_ASSIGN_OR_RETURN(
+      std::vector<Record> records,
+      placer.Place(std::move(input.entries), input.has_bases, input.file, notes_));
+  const auto unusable =
+      std::erase_if(records, [&](const Record& record) { return !HasWindow(record.bases, span_); });
+  notes_.Add(
+      "no_usable_window",
+      fmt::format("records of {} dropped, without {} A, C, G or T in a row", input.file, span_),
+      static_cast<int64_t>(unusable));
+  if (!input.has_bases) std::ranges::stable_sort(records, {}, &Record::interval);
+  return records;
+}
+
+}  // namespace ensig

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ensig/genome/selection.h"
+#include "ensig/study/study.h"
+
+namespace ensig {
+
+// A file's chosen entries, which may still lack their bases.
+struct InputEntries {
+  std::string file;
+  bool has_bases = false;
+  std::vector<Entry> entries;
+};
+
+// Reads a study's files in two steps, so that a fault in any of them is found before the genome,
+// which takes far longer, is read.
+class InputReader {
+ public:
+  InputReader(const v1::StudySpec& spec, int span, const Budget& budget, const Context& context,
+              Notes& notes)
+      : spec_(spec), span_(span), budget_(budget), context_(context), notes_(notes) {}
+
+  absl::StatusOr<InputEntries> Read(const v1::File& file, const std::string& label_column = "");
+
+  // Usable records. Intervals come sorted, so that the order of their file does not matter.
+  absl::StatusOr<std::vector<Record>> Place(InputEntries input);
+
+  // Read at the first call.
+  absl::StatusOr<const Genome*> genome();
+  int64_t genome_bytes() const { return genome_ ? genome_->bytes() : 0; }
+
+ private:
+  const v1::StudySpec& spec_;
+  int span_;
+  Budget budget_;
+  const Context& context_;
+  Notes& notes_;
+  std::optional<Genome> genome_;
+  int64_t entries_ = 0;
+  int64_t bases_ = 0;
+};
+
+}  // namespace ensig

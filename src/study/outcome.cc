@@ -1,0 +1,181 @@
+#include "ensig/study/outcome.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "ensig/features/design.h"
+#include "ensig/features/feature_set.h"
+#include "ensig/numeric/ordering.h"
+
+namespace ensig {
+namespace {
+
+std::vector<Metrics> MeanCurve(std::span<const UnitResult> runs) {
+  std::vector<Metrics> curve(runs.front().curve.size());
+  for (size_t size = 0; size < curve.size(); ++size) {
+    for (const UnitResult& run : runs) {
+      std::ranges::transform(curve[size], run.curve[size], curve[size].begin(), std::plus());
+    }
+    for (double& sum : curve[size]) sum /= static_cast<double>(runs.size());
+  }
+  return curve;
+}
+
+// Rounded up between two middle values.
+int64_t Median(std::vector<int64_t> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2] + 1) / 2;
+}
+
+int SizeOf(const Study& study, const Method& method, std::span<const UnitResult> runs) {
+  if (method.ranker == nullptr) return static_cast<int>(method.columns.size());
+  if (study.validation.sees_test) return static_cast<int>(SizeWithBestMcc(MeanCurve(runs)));
+  std::vector<int64_t> sizes;
+  for (const UnitResult& run : runs) sizes.push_back(std::ssize(run.columns));
+  return static_cast<int>(Median(sizes));
+}
+
+v1::Performance PerformanceOf(const Study& study, const Method& method,
+                              std::span<const UnitResult> runs) {
+  v1::Performance performance;
+  performance.set_features(method.name);
+  performance.set_learner(method.learner_name);
+  performance.set_ranker(method.ranker_name);
+  performance.set_baseline(method.baseline);
+  performance.set_size(SizeOf(study, method, runs));
+  performance.set_runs(static_cast<int>(runs.size()));
+  std::vector<Metrics> metrics;
+  for (const UnitResult& run : runs) {
+    const bool at_shared_size = study.validation.sees_test && !run.curve.empty();
+    metrics.push_back(at_shared_size ? run.curve[performance.size() - 1] : run.metrics);
+  }
+  const Estimate estimate = EstimateFromRuns(metrics, study.validation.shares.back());
+  *performance.mutable_mean() = ToMessage(estimate.mean);
+  if (runs.size() > 1) *performance.mutable_sd() = ToMessage(estimate.sd);
+  if (runs.size() > 1 && !study.validation.sees_test) {
+    *performance.mutable_low() = ToMessage(estimate.low);
+    *performance.mutable_high() = ToMessage(estimate.high);
+  }
+  return performance;
+}
+
+v1::Model ModelOf(const Study& study, const Contrast& contrast, const Method& method,
+                  const UnitResult& refit) {
+  v1::Model model;
+  model.set_contrast(contrast.name);
+  model.set_learner(method.learner_name);
+  *model.mutable_features() = SubsetOf(study.tables[method.feature_set].set, refit.columns);
+  refit.classifier->Save(model);
+  std::vector<int64_t> lengths;
+  for (const int32_t row : contrast.sample.rows) {
+    lengths.push_back(std::ssize(study.records[row].bases));
+    if (method.ranker != nullptr && row < study.first_made)
+      model.add_chosen_on(study.fingerprints[row]);
+  }
+  std::ranges::sort(*model.mutable_chosen_on());
+  model.set_window(Median(lengths));
+  return model;
+}
+
+// What one motif's frequency does alone. `weight` is in the feature's own units.
+v1::SignatureMotif Describe(std::span<const float> values, int64_t positives, double weight) {
+  const auto mean = [](std::span<const float> part) {
+    return std::accumulate(part.begin(), part.end(), 0.0) / static_cast<double>(part.size());
+  };
+  const double overall = mean(values);
+  double squares = 0;
+  for (const float value : values) squares += (value - overall) * (value - overall);
+  // A class without the motif is given a thousandth of the overall mean, so the ratio is finite.
+  const auto floored = [&](double class_mean) {
+    return class_mean > 0 ? class_mean : overall / 1000;
+  };
+  v1::SignatureMotif motif;
+  if (overall > 0) {
+    motif.set_log2_enrichment(std::log2(floored(mean(values.first(positives))) /
+                                        floored(mean(values.subspan(positives)))));
+  }
+  motif.set_auroc(AreasUnderCurves(values, positives).roc);
+  motif.set_weight(weight * std::sqrt(squares / static_cast<double>(values.size())));
+  return motif;
+}
+
+v1::Signature SignatureOf(const Sample& sample, const FeatureTable& table,
+                          const MethodResults& results, const UnitResult& refit,
+                          const std::optional<v1::Model>& model) {
+  v1::Signature signature;
+  signature.set_found(model.has_value());
+  for (size_t rank = 0; rank < refit.ranking->columns.size(); ++rank) {
+    v1::RankedMotif& ranked = *signature.add_ranking();
+    ranked.set_motif(table.set.features(refit.ranking->columns[rank]).name());
+    ranked.set_score(refit.ranking->scores[rank]);
+  }
+  for (const Metrics& point : MeanCurve(results.runs)) *signature.add_curve() = ToMessage(point);
+  std::vector<int> chosen(table.values.cols);
+  for (const UnitResult& run : results.runs) {
+    for (const int32_t column : run.columns) ++chosen[column];
+    signature.set_fits(signature.fits() + static_cast<int>(run.curve.size()));
+    signature.set_separated_fits(signature.separated_fits() + static_cast<int>(run.separated));
+  }
+  if (!model) return signature;
+  const Matrix<float> values(std::ssize(refit.columns), sample.size(), Uninitialized());
+  GatherColumns(table.values, sample.rows, refit.columns, values);
+  for (int j = 0; j < values.rows; ++j) {
+    v1::SignatureMotif& motif = *signature.add_motifs();
+    motif = Describe(values.Row(j), sample.positives, model->linear().weights(j));
+    motif.set_motif(model->features().features(j).name());
+    motif.set_stability(chosen[refit.columns[j]] / static_cast<double>(results.runs.size()));
+  }
+  return signature;
+}
+
+}  // namespace
+
+Unit RefitUnit(const Study& study, int contrast, int method, const MethodResults& results) {
+  return {.contrast = contrast,
+          .method = method,
+          .run = Unit::kRefit,
+          .size = SizeOf(study, study.methods[method], results.runs)};
+}
+
+Outcome Conclude(const Study& study, int contrast_index, std::span<const MethodResults> methods) {
+  const Contrast& contrast = study.contrasts[contrast_index];
+  Outcome outcome;
+  v1::ContrastResult& result = outcome.result;
+  result.set_name(contrast.name);
+  result.set_positives(static_cast<int>(contrast.sample.positives));
+  result.set_controls(static_cast<int>(contrast.sample.controls()));
+  result.set_groups(static_cast<int>(CountGroups(contrast.sample).all));
+  for (size_t index = 0; index < methods.size(); ++index) {
+    const Method& method = study.methods[index];
+    const MethodResults& results = methods[index];
+    const v1::Performance& performance = *result.add_performances() =
+        PerformanceOf(study, method, results.runs);
+    if (!results.refit) continue;
+    const bool like_chance = performance.has_low() && performance.low().auroc() <= 0.5;
+    if (!like_chance) outcome.model = ModelOf(study, contrast, method, *results.refit);
+    *result.mutable_signature() = SignatureOf(contrast.sample, study.tables[method.feature_set],
+                                              results, *results.refit, outcome.model);
+  }
+  return outcome;
+}
+
+v1::Metrics ToMessage(const Metrics& metrics) {
+  v1::Metrics message;
+  for (int metric = 0; metric < std::ssize(metrics); ++metric) {
+    v1::Metrics::GetReflection()->SetDouble(&message, v1::Metrics::descriptor()->field(metric),
+                                            metrics[metric]);
+  }
+  return message;
+}
+
+Metrics FromMessage(const v1::Metrics& message) {
+  Metrics metrics{};
+  for (int metric = 0; metric < std::ssize(metrics); ++metric) {
+    metrics[metric] =
+        v1::Metrics::GetReflection()->GetDouble(message, v1::Metrics::descriptor()->field(metric));
+  }
+  return metrics;
+}
+
+}  // namespace ensig

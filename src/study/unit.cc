@@ -1,0 +1,150 @@
+#include "ensig/study/unit.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "ensig/learning/logistic.h"
+#include "ensig/numeric/ordering.h"
+#include "ensig/runtime/status.h"
+
+namespace ensig {
+namespace {
+
+std::shared_ptr<const Ranking> Rank(const Study& study, const Unit& unit, const Sample& sample,
+                                    const Context& context) {
+  const Method& method = study.methods[unit.method];
+  return std::make_shared<Ranking>(method.ranker(study.tables[method.feature_set].values, sample,
+                                                 study.spec.max_size(), context));
+}
+
+Dataset DatasetOf(const Study& study, const Unit& unit, std::span<const int32_t> columns) {
+  return {study.records, study.tables[study.methods[unit.method].feature_set].values, columns};
+}
+
+// The smallest size that keeps `keep` of the best validation AUROC's lead over 0.5.
+int64_t ValidatedSize(const Sweep& sweep, FloatView features, const Sample& validation, double keep,
+                      const Context& context) {
+  std::vector<double> leads;
+  sweep.Score(features, validation.rows, context, [&](int64_t, std::span<const float> scores) {
+    leads.push_back(std::max(0.0, AreasUnderCurves(scores, validation.positives).roc - 0.5));
+  });
+  if (leads.empty()) return 1;
+  const double enough = keep * std::ranges::max(leads);
+  return std::ranges::find_if(leads, [&](double lead) { return lead >= enough; }) - leads.begin() +
+         1;
+}
+
+}  // namespace
+
+Unit UnitAt(const Study& study, int64_t index) {
+  const int64_t methods = std::ssize(study.methods);
+  return {.contrast = static_cast<int>(index / methods / study.validation.runs),
+          .method = static_cast<int>(index % methods),
+          .run = static_cast<int>(index / methods % study.validation.runs)};
+}
+
+absl::StatusOr<std::vector<Role>> RolesInRun(const Study& study, int contrast, int run) {
+  const Validation& validation = study.validation;
+  const auto parts =
+      Partition(study.contrasts[contrast].sample, validation.shares, validation.down_sample,
+                Random(study.spec.seed(), Stream::kSplit).For(contrast).For(run));
+  if (!parts) {
+    return BadInput("{} has too few groups to give every part of a split both classes",
+                    study.contrasts[contrast].name);
+  }
+  const size_t last = validation.shares.size() - 1;
+  std::vector<Role> roles(parts->size());
+  std::ranges::transform(*parts, roles.begin(), [&](uint8_t part) {
+    if (part == kUnused) return kLeftOut;
+    return part == last ? kTest : static_cast<Role>(part);
+  });
+  return roles;
+}
+
+bool UsesWholeRanking(const Study& study, const Unit& unit) {
+  return study.methods[unit.method].ranker != nullptr &&
+         (study.validation.sees_test || unit.run == Unit::kRefit);
+}
+
+std::shared_ptr<const Ranking> RankWhole(const Study& study, const Unit& unit,
+                                         const Context& context) {
+  return Rank(study, unit, study.contrasts[unit.contrast].sample, context);
+}
+
+absl::StatusOr<RankedUnit> RankUnit(const Study& study, const Unit& unit,
+                                    std::shared_ptr<const Ranking> whole, const Context& context) {
+  const Sample& sample = study.contrasts[unit.contrast].sample;
+  RankedUnit ranked{.unit = unit, .ranking = std::move(whole)};
+  if (unit.run == Unit::kRefit) {
+    ranked.train = sample;
+    return ranked;
+  }
+  ENSIG_ASSIGN_OR_RETURN(const std::vector<Role> roles, RolesInRun(study, unit.contrast, unit.run));
+  const auto part = [&](Role role) {
+    return sample.Where([&](int64_t at) { return roles[at] == role; });
+  };
+  ranked.train = part(kTrain);
+  ranked.validation = part(kValidation);
+  ranked.test = part(kTest);
+  if (study.methods[unit.method].ranker != nullptr && !ranked.ranking) {
+    ranked.ranking = Rank(study, unit, ranked.train, context);
+  }
+  ENSIG_RETURN_IF_ERROR(context.Check());
+  return ranked;
+}
+
+absl::StatusOr<TrainedUnit> TrainUnit(const Study& study, std::shared_ptr<const RankedUnit> ranked,
+                                      const Context& context) {
+  const Unit unit = ranked->unit;
+  const Method& method = study.methods[unit.method];
+  TrainedUnit trained{.ranked = std::move(ranked), .columns = method.columns};
+  const RankedUnit& split = *trained.ranked;
+  if (split.ranking) {
+    const int64_t size = unit.run == Unit::kRefit ? unit.size : study.spec.max_size();
+    trained.columns = split.ranking->columns;
+    trained.columns.resize(std::min(size, std::ssize(trained.columns)));
+  }
+  const Dataset data = DatasetOf(study, unit, trained.columns);
+  if (split.ranking && unit.run != Unit::kRefit) {
+    ENSIG_ASSIGN_OR_RETURN(trained.sweep, Sweep::Fit(data.features, split.train, data.columns,
+                                                     {.ridge = RidgeOf(study.spec)}, context));
+    if (split.validation.size() > 0) {
+      trained.columns.resize(ValidatedSize(*trained.sweep, data.features, split.validation,
+                                           study.spec.keep(), context));
+    }
+  } else {
+    const Random random =
+        Random(study.spec.seed(), Stream::kLearner).For(unit.contrast).For(unit.run);
+    ENSIG_ASSIGN_OR_RETURN(trained.classifier,
+                           method.learner->fit({data, split.train, study.spec, random}, context));
+  }
+  ENSIG_RETURN_IF_ERROR(context.Check());
+  return trained;
+}
+
+absl::StatusOr<UnitResult> EvaluateUnit(const Study& study, const TrainedUnit& trained,
+                                        const Context& context) {
+  const Sample& test = trained.ranked->test;
+  UnitResult result{.unit = trained.ranked->unit, .columns = trained.columns};
+  const Dataset data = DatasetOf(study, result.unit, trained.columns);
+  if (result.unit.run == Unit::kRefit) {
+    result.ranking = trained.ranked->ranking;
+    result.classifier = trained.classifier;
+  } else if (trained.sweep) {
+    trained.sweep->Score(data.features, test.rows, context,
+                         [&](int64_t, std::span<const float> scores) {
+                           result.curve.push_back(Evaluate(scores, test.positives));
+                         });
+    ENSIG_RETURN_IF_ERROR(context.Check());
+    if (study.validation.sees_test) result.columns.resize(SizeWithBestMcc(result.curve));
+    result.metrics = result.curve[result.columns.size() - 1];
+    result.separated = trained.sweep->separated();
+  } else {
+    const std::vector<double> scores = trained.classifier->Score(data, test.rows, context);
+    ENSIG_RETURN_IF_ERROR(context.Check());
+    result.metrics = Evaluate(std::vector<float>(scores.begin(), scores.end()), test.positives);
+  }
+  return result;
+}
+
+}  // namespace ensig

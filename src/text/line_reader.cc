@@ -1,0 +1,150 @@
+#include "ensig/text/line_reader.h"
+
+#include <fcntl.h>
+#include <htslib/bgzf.h>
+#include <htslib/hfile.h>
+#include <htslib/hts_log.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <system_error>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "ensig/runtime/limits.h"
+#include "ensig/text/table_writer.h"
+
+namespace ensig {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr size_t kReadBytes = size_t{1} << 16;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// What a file that starts with these bytes is, if it is something that people bring by mistake.
+std::string_view WrongFormat(std::string_view start) {
+  constexpr std::string_view kUtf16 = "UTF-16 text; save it as UTF-8";
+  constexpr std::string_view kTwoBit = "a 2bit file; convert it with twoBitToFa";
+  constexpr std::string_view kSheet = "a spreadsheet or zip archive; export it as CSV or TSV";
+  constexpr std::string_view kPage = "an HTML or XML page, perhaps from a failed download";
+  constexpr auto kSignatures = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"\xFF\xFE", kUtf16},
+      {"\xFE\xFF", kUtf16},
+      {"\x43\x27\x41\x1A", kTwoBit},
+      {"\x1A\x41\x27\x43", kTwoBit},
+      {"PK\x03\x04", kSheet},
+      {"\xD0\xCF\x11\xE0", kSheet},
+      {"BZh9", "bzip2 data; use gzip or none"},
+      {"\xFD\x37zXZ", "xz data; use gzip or none"},
+      {"\x28\xB5\x2F\xFD", "zstd data; use gzip or none"},
+      {"\x1F\x8B", "gzip data that is cut off or compressed twice"},
+      {"\xEB\xF2\x89\x87", "a bigBed file; convert it with bigBedToBed"},
+      {"<!", kPage},
+      {"<?", kPage},
+      {"<html", kPage},
+      {"<HTML", kPage},
+  });
+  for (const auto& [signature, description] : kSignatures) {
+    if (Trimmed(start).starts_with(signature)) return description;
+  }
+  return start.find('\0') == std::string_view::npos ? ""sv : "binary data or UTF-16 text"sv;
+}
+
+}  // namespace
+
+std::string Quoted(std::string_view text) {
+  constexpr size_t kShown = 40;
+  return fmt::format("'{}{}'", PlainText(text.substr(0, kShown)), text.size() > kShown ? "…" : "");
+}
+
+std::string_view Trimmed(std::string_view text) {
+  const absl::string_view trimmed = absl::StripAsciiWhitespace({text.data(), text.size()});
+  return {trimmed.data(), trimmed.size()};
+}
+
+void LineReader::Close::operator()(BGZF* file) const {
+  // After a read error bgzf_close returns early, so the error is cleared first.
+  file->errcode = 0;
+  bgzf_close(file);
+}
+
+absl::StatusOr<LineReader> LineReader::Open(const Source& source, std::string_view expected) {
+  [[maybe_unused]] static const bool kQuiet = (hts_set_log_level(HTS_LOG_OFF), true);
+  std::error_code ignored;
+  if (std::filesystem::is_directory(source.path, ignored)) {
+    return BadInput("{}: expected {}, but found a folder", source.name, expected);
+  }
+  // Opened here because htslib would treat some paths as URLs.
+  const int descriptor =
+      source.path == "-" ? dup(STDIN_FILENO) : open(source.path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) {
+    return BadInput("cannot read {}: {}", source.name, std::generic_category().message(errno));
+  }
+  hFILE* stream = hdopen(descriptor, "r");
+  LineReader reader;
+  reader.name_ = source.name;
+  if (stream != nullptr) reader.file_.reset(bgzf_hopen(stream, "r"));
+  if (!reader.file_) {
+    stream != nullptr ? hclose_abruptly(stream) : static_cast<void>(close(descriptor));
+    return BadInput("cannot read {}", source.name);
+  }
+  reader.Refill();
+  ENSIG_RETURN_IF_ERROR(reader.status_);
+  const std::string_view start(reader.buffer_.data(), reader.end_);
+  const std::string_view wrong =
+      reader.exhausted_ && Trimmed(start).empty() ? "an empty file" : WrongFormat(start);
+  if (!wrong.empty())
+    return BadInput("{}: expected {}, but found {}", source.name, expected, wrong);
+  return reader;
+}
+
+// Appends the file's next bytes to the unread text, with CRLF and CR turned into LF.
+bool LineReader::Refill() {
+  if (exhausted_) return false;
+  if (begin_ > 0) std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
+  end_ -= std::exchange(begin_, 0);
+  if (buffer_.size() < end_ + kReadBytes) buffer_.resize(2 * (end_ + kReadBytes));
+  char* fresh = buffer_.data() + end_;
+  const ssize_t count = bgzf_read(file_.get(), fresh, kReadBytes);
+  exhausted_ = count < static_cast<ssize_t>(kReadBytes);
+  if (count < 0 || (exhausted_ && file_->no_eof_block)) {
+    status_ = BadInput("{} is cut off or damaged; download or compress it again", name_);
+  } else if (end_ > kMaxLineBytes) {
+    status_ = BadInput("{}, line {}: longer than the limit of {} bytes", name_, number_ + 1,
+                       kMaxLineBytes);
+  }
+  if (!status_.ok()) return false;
+  if (!after_return_ && std::memchr(fresh, '\r', count) == nullptr) {
+    end_ += count;
+  } else {
+    for (const char byte : std::string_view(fresh, count)) {
+      const bool is_second_half = std::exchange(after_return_, byte == '\r') && byte == '\n';
+      if (!is_second_half) buffer_[end_++] = byte == '\r' ? '\n' : byte;
+    }
+  }
+  return true;
+}
+
+bool LineReader::Next() {
+  if (std::exchange(unread_, false)) return true;
+  size_t length = 0;
+  while (status_.ok()) {
+    const std::string_view text(buffer_.data() + begin_, end_ - begin_);
+    length = std::min(text.find('\n', length), text.size());
+    if (length < text.size() || !Refill()) break;
+  }
+  if (!status_.ok() || begin_ == end_) return false;
+  line_ = {buffer_.data() + begin_, length};
+  begin_ = std::min(end_, begin_ + length + 1);
+  ++number_;
+  // On any line, since joined files bring their marks along.
+  if (line_.starts_with(kByteOrderMark)) line_.remove_prefix(kByteOrderMark.size());
+  return true;
+}
+
+}  // namespace ensig
