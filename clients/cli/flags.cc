@@ -31,9 +31,14 @@ class Section {
   template <typename Enum>
   CLI::Option* Choice(const std::string& name, const std::map<std::string, Enum>& choices,
                       const std::string& help, const std::function<void(Enum)>& set) {
-    return Value<std::string>(name, "", help,
-                              [choices, set](const std::string& word) { set(choices.at(word)); })
-        ->check(CLI::IsMember(choices));
+    std::string words;
+    for (const auto& [word, value] : choices) words += (words.empty() ? "" : "|") + word;
+    return Value<std::string>(name, words, help,
+                              [name, words, choices, set](const std::string& word) {
+                                if (!choices.contains(word))
+                                  throw CLI::ValidationError(name + " takes " + words);
+                                set(choices.at(word));
+                              });
   }
 
   CLI::Option* Flag(const std::string& name, const std::string& help,

@@ -6,8 +6,7 @@
 #include <limits>
 #include <map>
 #include <optional>
-
-#include "absl/strings/ascii.h"
+#include <utility>
 
 // Blind draws would need thousands of tries for a GC-rich positive. So the genome is first sampled
 // in tiles of about the positives' length, filed by composition, and a control is sought around
@@ -17,6 +16,8 @@ namespace {
 
 constexpr double kTolerance = 0.02 + 1e-12;
 
+constexpr int64_t kMaxTiles = 20'000'000;
+
 struct Site {
   const Chromosome* chromosome;
   int64_t center;
@@ -24,21 +25,27 @@ struct Site {
 
 class TileIndex {
  public:
-  TileIndex(const Genome& genome, int64_t length, int64_t positives, bool repeats, Random random)
+  // About `wanted` tiles, spread evenly.
+  TileIndex(const Genome& genome, int64_t length, int64_t wanted, bool repeats, Random random)
       : repeats_(repeats), bins_(size_t{kGcBins} * kRepeatBins) {
-    const int64_t wanted = std::max<int64_t>(200'000, 40 * positives);
+    constexpr int64_t kAhead = 8;
     const int64_t stride = std::max({int64_t{1}, length / 2, genome.composition().length / wanted});
     int64_t cell = 0;
+    std::vector<int64_t> starts;
     for (const Chromosome& chromosome : genome.chromosomes()) {
-      for (; cell < chromosome.length(); cell += stride) {
+      for (starts.clear(); cell < chromosome.length(); cell += stride) {
         const int64_t start = cell + random.Below(stride);
-        if (start + length > chromosome.length()) continue;
-        const Composition tile = chromosome.Count(start, start + length);
-        if (tile.known < length) continue;
-        bins_[GcBin(tile) * kRepeatBins + RepeatBin(tile)].push_back(
-            {&chromosome, start + length / 2});
+        if (start + length <= chromosome.length()) starts.push_back(start);
       }
       cell -= chromosome.length();
+      for (int64_t i = 0; i < std::ssize(starts); ++i) {
+        if (i + kAhead < std::ssize(starts))
+          chromosome.Prefetch(starts[i + kAhead], starts[i + kAhead] + length);
+        const Composition tile = chromosome.Count(starts[i], starts[i] + length);
+        if (tile.known < length) continue;
+        bins_[GcBin(tile) * kRepeatBins + RepeatBin(tile)].push_back(
+            {&chromosome, starts[i] + length / 2});
+      }
     }
   }
 
@@ -71,10 +78,10 @@ class TileIndex {
   static constexpr int kRepeatBins = 21;
 
   static int GcBin(const Composition& bases) {
-    return static_cast<int>(std::lround(bases.gc_share() * (kGcBins - 1)));
+    return static_cast<int>(bases.gc_share() * (kGcBins - 1));
   }
   int RepeatBin(const Composition& bases) const {
-    return repeats_ ? static_cast<int>(std::lround(bases.masked_share() * (kRepeatBins - 1))) : 0;
+    return repeats_ ? static_cast<int>(bases.masked_share() * (kRepeatBins - 1)) : 0;
   }
 
   bool repeats_;
@@ -87,15 +94,15 @@ struct Match {
   double distance = std::numeric_limits<double>::infinity();
 };
 
-Match Search(const Composition& target, const TileIndex& tiles, bool repeats,
+Match Search(const Composition& target, const TileIndex& tiles, bool repeats, bool thorough,
              const IntervalSet& taken, Random random) {
-  constexpr int kTriesAtOneReach = 200;
   constexpr int kNearReach = 8;
+  const int last_reach = thorough ? 2 * TileIndex::kGcBins : 2;
   Match best;
   // Past the near bins the search only goes on until it has any window at all.
-  for (int reach = 2; reach <= 2 * TileIndex::kGcBins && (reach <= kNearReach || !best.chromosome);
+  for (int reach = 2; reach <= last_reach && (reach <= kNearReach || best.chromosome == nullptr);
        reach *= 2) {
-    for (int tries = 0; tries < kTriesAtOneReach; ++tries) {
+    for (int tries = 0; tries < (thorough ? 200 : 50); ++tries) {
       const std::optional<Site> site = tiles.Draw(target, reach, random);
       if (!site) break;
       const int64_t shift = random.Below(target.length / 2 + 1) - target.length / 4;
@@ -113,6 +120,16 @@ Match Search(const Composition& target, const TileIndex& tiles, bool repeats,
     }
   }
   return best;
+}
+
+Record ControlAt(const Match& match, bool keep_case) {
+  Record control{.id = IntervalName(match.interval),
+                 .bases = match.chromosome->Bases(match.interval.start, match.interval.end),
+                 .interval = match.interval};
+  if (!keep_case) {
+    for (char& base : control.bases) base = static_cast<char>(base & ~0x20);
+  }
+  return control;
 }
 
 // The largest of 1, 2, 3, 4, 6, 8, 12, 16, … that is at most `length`.
@@ -140,23 +157,32 @@ absl::StatusOr<std::vector<Record>> MatchedControls(std::span<const Record> posi
 
   std::vector<Record> controls(positives.size());
   int64_t unmatched = 0;
-  for (const auto& [length, members] : by_tile) {
-    const TileIndex tiles(genome, length, std::ssize(members), repeats, random.For(0).For(length));
-    for (const int64_t i : members) {
-      ENSIG_RETURN_IF_ERROR(context.Check());
-      const Match match = Search(targets[i], tiles, repeats, avoid, random.For(1).For(i));
-      if (match.chromosome == nullptr) {
-        return BadInput(
-            "{} has no free window of {} bases left for a control of {}; use a larger genome, "
-            "--width, --top or --controls",
-            genome.name(), targets[i].length, Quoted(positives[i].id));
+  // A sparse index serves most positives; a dense one is made only for those it leaves.
+  for (const bool thorough : {false, true}) {
+    const Random round = random.For(thorough ? 1 : 0);
+    for (auto& [length, members] : by_tile) {
+      if (members.empty()) continue;
+      const int64_t wanted =
+          thorough ? 100'000 + 200 * std::ssize(members) : 2'000 + 5 * std::ssize(members);
+      const TileIndex tiles(genome, length, std::min(wanted, kMaxTiles), repeats,
+                            round.For(-length));
+      for (const int64_t i : std::exchange(members, {})) {
+        ENSIG_RETURN_IF_ERROR(context.Check());
+        const Match match = Search(targets[i], tiles, repeats, thorough, avoid, round.For(i));
+        if (!thorough && match.distance > kTolerance) {
+          members.push_back(i);
+          continue;
+        }
+        if (match.chromosome == nullptr) {
+          return BadInput(
+              "{} has no free window of {} bases left for a control of {}; use a larger genome, "
+              "--width, --top or --controls",
+              genome.name(), targets[i].length, Quoted(positives[i].id));
+        }
+        unmatched += match.distance > kTolerance ? 1 : 0;
+        avoid.Add(match.interval);
+        controls[i] = ControlAt(match, repeats);
       }
-      unmatched += match.distance > kTolerance ? 1 : 0;
-      avoid.Add(match.interval);
-      controls[i] = {.id = IntervalName(match.interval),
-                     .bases = match.chromosome->Bases(match.interval.start, match.interval.end),
-                     .interval = match.interval};
-      if (!repeats) absl::AsciiStrToUpper(&controls[i].bases);
     }
   }
   notes.Add("unmatched_controls", "controls that are the nearest match found, but not within 0.02",

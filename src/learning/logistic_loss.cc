@@ -1,6 +1,7 @@
 #include "src/learning/logistic_loss.h"
 
 #include <algorithm>
+#include <numbers>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "src/learning/logistic_loss.cc"
@@ -21,6 +22,23 @@ HWY_INLINE void Accumulate(Floats sums, double* totals) {
   HWY_ALIGN float lanes[kWidth];
   hn::Store(sums, Tag(), lanes);
   for (int lane = 0; lane < kWidth; ++lane) totals[lane] += lanes[lane];
+}
+
+// exp(−x) for x in [0, 30], to a relative 3e-7: half the work of Highway's, which takes any x.
+HWY_INLINE Floats Decay(Floats x) {
+  const Tag d;
+  const hn::RebindToSigned<Tag> di;
+  // Adding this rounds to a whole number, and leaves that number in the low bits.
+  const Floats rounder = hn::Set(d, 0x1.8p23F);
+  const Floats shifted = hn::NegMulAdd(x, hn::Set(d, std::numbers::log2e_v<float>), rounder);
+  const Floats rest =
+      hn::MulSub(hn::Sub(rounder, shifted), hn::Set(d, std::numbers::ln2_v<float>), x);
+  Floats series = hn::Set(d, 1.0F / 720);
+  for (const float term : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F}) {
+    series = hn::MulAdd(series, rest, hn::Set(d, term));
+  }
+  return hn::BitCast(d,
+                     hn::Add(hn::BitCast(di, series), hn::ShiftLeft<23>(hn::BitCast(di, shifted))));
 }
 
 void MoveAlongKernel(const Objective& objective, int64_t top, int64_t bottom,
@@ -53,7 +71,7 @@ void MoveAlongKernel(const Objective& objective, int64_t top, int64_t bottom,
         Floats gradient = hn::Mul(weight, value);
         Floats bend = weight;
         if (!is_penalty) {
-          const Floats odds = hn::Exp(d, hn::Neg(hn::Min(hn::Abs(value), saturated)));
+          const Floats odds = Decay(hn::Min(hn::Abs(value), saturated));
           const Floats likelier = hn::Div(one, hn::Add(one, odds));
           const Floats rarer = hn::Mul(odds, likelier);
           const Floats wrong = hn::IfThenElse(hn::Lt(value, hn::Zero(d)), likelier, rarer);

@@ -43,6 +43,10 @@ PerLane<float> Filled(float value) {
   return lanes;
 }
 
+void SpreadLastLane(MatrixView<float> state) {
+  for (int64_t i = 0; i < state.rows; ++i) std::fill_n(state[i], kLanes, state[i][kLanes - 1]);
+}
+
 class Solver {
  public:
   Solver(FloatView rows, const Objective& objective)
@@ -72,7 +76,7 @@ class Solver {
          ++iteration) {
       // Even a fresh Hessian needs three passes.
       if (iteration >= 3) wasted_passes_ += 1;
-      if (wasted_passes_ >= RenewalCost()) RenewHessian();
+      if (iteration > 0 && wasted_passes_ >= RenewalCost()) RenewHessian();
       ExtendHessian(context);
       ChooseDirection(iteration);
       RetireSettled(iteration);
@@ -102,16 +106,26 @@ class Solver {
     return 1 + size / (4 * kLanes) * (1 + size / 3 / static_cast<double>(height()));
   }
 
+  // Copies the last lane into all, and adds the gradient of the new columns.
   void Start(const PerLane<int64_t>& dimensions) {
+    const int64_t known = width();
     // Once a problem is separated, its solution serves every larger one.
-    active_.fill(width() == 0 || !separated(kLanes - 1));
+    active_.fill(known == 0 || !separated(kLanes - 1));
     dimensions_ = dimensions;
-    for (const MatrixView<float>& state : {ByRow(line_.values), ByColumn(coefficients_)}) {
-      for (int64_t i = 0; i < state.rows; ++i) std::fill_n(state[i], kLanes, state[i][kLanes - 1]);
-    }
     std::fill_n(polish_.data, width() * kLanes, 0.0F);
     point_.loss.fill(point_.loss.back());
-    if (AnyActive()) Pass({}, /*new_direction=*/false, /*new_gradient=*/true);
+    SpreadLastLane(ByColumn(coefficients_));
+    if (!AnyActive()) return;
+    if (known == 0 || objective_.ridge > 0) {
+      // New penalty rows have no derivatives yet.
+      SpreadLastLane(ByRow(line_.values));
+      Pass({}, /*new_direction=*/false, /*new_gradient=*/true);
+      return;
+    }
+    for (const auto& state : {ByRow(line_.values), ByRow(line_.first), ByColumn(gradient_)})
+      SpreadLastLane(state);
+    MultiplyTransposed(rows().Cols(known, width() - known), ByRow(line_.first),
+                       gradient_.Rows(known, width() - known));
   }
 
   // Moves each lane by `step` times its direction. A chunk of rows stays in cache from the product

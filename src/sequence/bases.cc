@@ -49,13 +49,26 @@ HWY_INLINE void Count(const BaseBlock& block, uint64_t inside, Composition& comp
   composition.masked += __builtin_popcountll(block.masked & inside);
 }
 
-// Reads up to 63 bytes past the end.
-bool AllPlain(const char* text, size_t size) {
-  for (size_t at = 0; at < size; at += 64) {
-    const uint64_t other = ~(Pack(text + at).known | Matches(text + at, 0xdf, 'N'));
-    if (other != 0 && at + __builtin_ctzll(other) < size) return false;
+// Whether the text is all A, C, G, T and N, which differ in their low four bits. Text that is
+// shorter than a vector gets false.
+bool AllPlain(std::string_view text) {
+#if HWY_TARGET == HWY_SCALAR
+  return text.find_first_not_of("ACGTNacgtn") == std::string_view::npos;
+#else
+  const hn::Full128<uint8_t> d;
+  if (text.size() < 16) return false;
+  const auto load = [&](const char* bytes)
+                        HWY_ATTR { return hn::LoadU(d, reinterpret_cast<const uint8_t*>(bytes)); };
+  const auto letters = load("?A?CT??G??????N?");
+  auto wrong = hn::Zero(d);
+  for (size_t at = 0; at < text.size(); at += 16) {
+    const auto upper =
+        hn::And(load(text.data() + std::min(at, text.size() - 16)), hn::Set(d, 0xdf));
+    wrong = hn::Or(wrong,
+                   hn::Xor(upper, hn::TableLookupBytes(letters, hn::And(upper, hn::Set(d, 15)))));
   }
-  return true;
+  return hn::AllTrue(d, hn::Eq(wrong, hn::Zero(d)));
+#endif
 }
 
 Composition CountText(std::string_view bases) {
@@ -103,10 +116,11 @@ void BothStrands(const char* bases, size_t size, char* HWY_RESTRICT forward,
                  char* HWY_RESTRICT reverse) {
   for (size_t i = 0; i < size; ++i) forward[i] = static_cast<char>(bases[i] & 0xdf);
   for (size_t i = 0; i < size; ++i) {
-    const char base = forward[size - 1 - i];
+    const char base = forward[i];
     const char flip = (base & 2) != 0 ? 'C' ^ 'G' : 'A' ^ 'T';
-    reverse[i] = base == 'N' ? base : static_cast<char>(base ^ flip);
+    reverse[i] = static_cast<char>(base ^ (base == 'N' ? 0 : flip));
   }
+  std::reverse(reverse, reverse + size);
 }
 
 }  // namespace ensig::HWY_NAMESPACE
@@ -144,11 +158,10 @@ std::string ReverseComplement(std::string_view letters) {
 }
 
 size_t AppendBases(std::string_view text, std::string& bases) {
-  const size_t before = bases.size();
-  bases.reserve(before + text.size() + 64);
-  bases.append(text);
-  if (HWY_DYNAMIC_DISPATCH(AllPlain)(bases.data() + before, text.size())) return std::string::npos;
-  bases.resize(before);
+  if (HWY_DYNAMIC_DISPATCH(AllPlain)(text)) {
+    bases.append(text);
+    return std::string::npos;
+  }
   for (size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
     const char upper = absl::ascii_toupper(letter);

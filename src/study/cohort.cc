@@ -20,7 +20,8 @@ std::vector<int32_t> Enrol(Study& study, std::vector<Record> records, const Cont
   std::vector<int32_t> rows(records.size());
   std::iota(rows.begin(), rows.end(), first);
   study.fingerprints.resize(first + records.size());
-  context.ForRanges(std::ssize(records), 4096, [&](int64_t begin, int64_t end) {
+  const bool is_split = study.spec.analysis() != v1::ANALYSIS_CONTROLS;
+  context.ForRanges(is_split ? std::ssize(records) : 0, 4096, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i)
       study.fingerprints[first + i] = Fingerprint(records[i].bases);
   });

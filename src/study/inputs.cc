@@ -56,7 +56,9 @@ absl::StatusOr<std::vector<Record>> InputReader::Place(InputEntries input) {
       "no_usable_window",
       fmt::format("records of {} dropped, without {} A, C, G or T in a row", input.file, span_),
       static_cast<int64_t>(unusable));
-  if (!input.has_bases) std::ranges::stable_sort(records, {}, &Record::interval);
+  if (!input.has_bases && !std::ranges::is_sorted(records, {}, &Record::interval)) {
+    std::ranges::stable_sort(records, {}, &Record::interval);
+  }
   return records;
 }
 

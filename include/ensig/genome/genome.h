@@ -1,7 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,22 +17,28 @@ namespace ensig {
 // One sequence of a genome, at half a byte a base.
 class Chromosome {
  public:
-  Chromosome(std::string name, int64_t length, std::vector<BaseBlock> blocks)
-      : name_(std::move(name)), length_(length), blocks_(std::move(blocks)) {}
+  Chromosome(std::string name, int64_t length) : name_(std::move(name)), length_(length) {}
 
   const std::string& name() const { return name_; }
   int64_t length() const { return length_; }
 
   // Both need 0 ≤ start ≤ end ≤ length().
   std::string Bases(int64_t start, int64_t end) const;
-  Composition Count(int64_t start, int64_t end) const {
-    return CompositionOf(blocks_.data(), start, end);
+  Composition Count(int64_t start, int64_t end) const { return CompositionOf(blocks_, start, end); }
+
+  // Starts to load these bases, for a Count() that will follow.
+  void Prefetch(int64_t start, int64_t end) const {
+    for (int64_t block = start / 64; block <= std::min(end, start + 1024) / 64; block += 2) {
+      __builtin_prefetch(blocks_ + block);
+    }
   }
 
  private:
+  friend class Genome;
+
   std::string name_;
   int64_t length_;
-  std::vector<BaseBlock> blocks_;
+  const BaseBlock* blocks_ = nullptr;
 };
 
 // A whole genome in memory. It needs no index and writes none.
@@ -50,7 +57,17 @@ class Genome {
   const Chromosome* Find(const std::string& name) const;
 
  private:
+  struct Unmap {
+    size_t bytes;
+    void operator()(BaseBlock* blocks) const;
+  };
+
+  // Returns the first of `count` new blocks. Earlier ones may move.
+  BaseBlock* Extend(int64_t count);
+
   std::string name_;
+  std::unique_ptr<BaseBlock, Unmap> blocks_{nullptr, Unmap{0}};
+  int64_t block_count_ = 0;
   std::vector<Chromosome> chromosomes_;
   absl::flat_hash_map<std::string, int> by_name_;
   absl::flat_hash_map<std::string, int> by_key_;
