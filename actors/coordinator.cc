@@ -88,6 +88,7 @@ class CoordinatorActor final : public Coordinator::base {
     const TrainingStage training = Own(SpawnTraining(system(), links(), study_, evaluation));
     ranking_ = Own(SpawnRanking(system(), links(), study_, training));
     ReleaseUnits();
+    for (const Unit& refit : IndependentRefits(*study_)) Send(ranking_, UnitReady{refit});
   }
 
   // Enough are in flight that no worker waits while a unit passes between stages.

@@ -45,9 +45,10 @@ class Evaluation final : public EvaluationStage::base {
     if (!tally->complete()) return;
     links_.Offload(PriorityOf(unit), links_.coordinator,
                    [study = study_, index = unit.contrast,
-                    tally](const Context&) -> absl::StatusOr<Concluded> {
-                     auto outcome =
-                         std::make_shared<Outcome>(Conclude(*study, index, tally->methods()));
+                    tally](const Context& context) -> absl::StatusOr<Concluded> {
+                     ENSIG_ASSIGN_OR_RETURN(Outcome concluded,
+                                            Conclude(*study, index, tally->methods(), context));
+                     auto outcome = std::make_shared<Outcome>(std::move(concluded));
                      AddFinding(study->spec, outcome->result);
                      return Concluded{index, outcome};
                    });

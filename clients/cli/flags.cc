@@ -176,6 +176,30 @@ void AddSignatureFlags(CLI::App& app, Invocation& invocation) {
                       [&](double share) { spec.set_keep(share); });
 }
 
+void AddTrainingFlags(CLI::App& app, Invocation& invocation) {
+  v1::StudySpec& spec = invocation.spec;
+  Section flags(app, "Method");
+  flags.Value<std::string>("--learner", "NAME", "logistic (default) or gapped",
+                           [&](auto name) { spec.add_learners(PlainText(name)); });
+  flags.Value<std::string>(
+      "--test-positives", "FILE", "An independent test of the saved model",
+      [&](auto path) { *spec.mutable_test()->mutable_positives() = FileAt(path); });
+  flags.Value<std::string>("--test-controls", "FILE", "Its controls", [&](auto path) {
+    *spec.mutable_test()->mutable_controls() = FileAt(path);
+  });
+  Section gapped(app, "The gapped learner");
+  gapped.Value<int>("-l,--word-length", "N", "Default 11",
+                    [&](int n) { spec.mutable_gapped()->mutable_kernel()->set_l(n); });
+  gapped.Value<int>("-k,--informative", "N", "Informative positions (default 7)",
+                    [&](int n) { spec.mutable_gapped()->mutable_kernel()->set_k(n); });
+  gapped.Value<int>("-d,--mismatches", "N", "The most mismatches that count (default 3)",
+                    [&](int n) { spec.mutable_gapped()->mutable_kernel()->set_d(n); });
+  gapped.Value<double>("-C,--cost", "C", "Default: tuned; published: 1",
+                       [&](double cost) { spec.mutable_gapped()->set_cost(cost); });
+  gapped.Value<double>("--smoothing", "S", "From 0.05 to 1 (none). Default: tuned; published: 1",
+                       [&](double smoothing) { spec.mutable_gapped()->set_smoothing(smoothing); });
+}
+
 void AddSimulationFlags(CLI::App& app, Invocation& invocation) {
   v1::Simulation& simulation = *invocation.spec.mutable_simulation();
   Section flags(app, "Sequences");

@@ -16,6 +16,7 @@ void AddControlFlags(CLI::App& app, Invocation& invocation);
 void AddFeatureFlags(CLI::App& app, Invocation& invocation);
 void AddSplitFlags(CLI::App& app, Invocation& invocation);
 void AddSignatureFlags(CLI::App& app, Invocation& invocation);
+void AddTrainingFlags(CLI::App& app, Invocation& invocation);
 void AddSimulationFlags(CLI::App& app, Invocation& invocation);
 void AddOutputFlags(CLI::App& app, Invocation& invocation);
 void AddResourceFlags(CLI::App& app, Invocation& invocation);

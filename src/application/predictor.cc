@@ -1,7 +1,6 @@
 #include "ensig/application/predictor.h"
 
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "ensig/features/feature_set.h"
@@ -19,6 +18,12 @@ ClassifierOr LoadClassifier(const v1::Model& model) {
   ENSIG_RETURN_IF_ERROR(CheckRange(
       "its calibration",
       std::abs(model.calibration().slope()) + std::abs(model.calibration().offset()), 0, 1e30));
+  for (const auto* quantiles : {&model.control_scores(), &model.substitution_effects()}) {
+    if (!std::ranges::all_of(*quantiles, [](float value) { return std::isfinite(value); }) ||
+        !std::ranges::is_sorted(*quantiles)) {
+      return BadInput("its quantiles are out of order");
+    }
+  }
   return learner->load(model);
 }
 
@@ -42,24 +47,14 @@ absl::StatusOr<std::shared_ptr<const Predictor>> Predictor::Create(v1::Model mod
 Predictor::Predictor(v1::Model model, std::unique_ptr<const Classifier> classifier)
     : model_(std::move(model)),
       encoder_(model_.features()),
-      columns_(encoder_.width()),
+
       classifier_(std::move(classifier)) {
-  std::iota(columns_.begin(), columns_.end(), 0);
+  model_.clear_parameters();
 }
 
 std::vector<std::optional<double>> Predictor::Score(std::span<const Record> records,
                                                     const Context& context) const {
-  std::vector<int32_t> usable;
-  for (int32_t row = 0; row < std::ssize(records); ++row) {
-    if (HasWindow(records[row].bases, model_.features().span())) usable.push_back(row);
-  }
-  const Matrix<float> features(std::ssize(records), encoder_.width(), Uninitialized());
-  encoder_.Encode(records, features);
-  const std::vector<double> found =
-      classifier_->Score({records, features, columns_}, usable, context);
-  std::vector<std::optional<double>> scores(records.size());
-  for (size_t i = 0; i < usable.size(); ++i) scores[usable[i]] = found[i];
-  return scores;
+  return ScoreRecords(*classifier_, encoder_, model_.features().span(), records, context);
 }
 
 std::optional<double> Predictor::Probability(double score) const {

@@ -1,8 +1,10 @@
 #include "ensig/features/encoder.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
+#include "ensig/features/lmers.h"
 #include "ensig/runtime/limits.h"
 #include "ensig/sequence/bases.h"
 
@@ -59,13 +61,16 @@ float MeasureOf(v1::Measure measure, const Composition& bases) {
 
 }  // namespace
 
-Encoder::Encoder(const v1::FeatureSet& features) : cells_(features.features_size()) {
+Encoder::Encoder(const v1::FeatureSet& features)
+    : cells_(features.features_size()), per_base_(features.divisor() == v1::DIVISOR_BASES) {
   for (int32_t column = 0; column < features.features_size(); ++column) {
     const v1::Feature& feature = features.features(column);
     const int length = feature.motifs().empty() ? 0 : static_cast<int>(feature.motifs(0).size());
     longest_ = std::max(longest_, length);
-    divisor_lengths_.push_back(features.divisor() == v1::DIVISOR_BASES ? 1 : length);
-    if (length == 0) {
+    divisor_lengths_.push_back(per_base_ ? 1 : length);
+    if (feature.has_kernel()) {
+      kernels_.emplace_back(column, feature.kernel());
+    } else if (length == 0) {
       measures_.emplace_back(column, feature.measure());
     } else if (length <= kMaxKmerLength) {
       depth_ = std::max(depth_, length);
@@ -110,16 +115,15 @@ void Encoder::AddLongMotifs(int32_t column, const v1::Feature& feature) {
   long_motifs_.push_back(motif);
 }
 
-int32_t Encoder::LongMotif::Count(std::string_view bases) const {
+template <typename Visit>
+void Encoder::LongMotif::Match(std::string_view bases, Visit visit) const {
   uint64_t forward = 0;
   uint64_t reverse = 0;
-  uint64_t count = 0;
-  for (const char base : bases) {
-    forward = (forward * 2 + 1) & accepts[0][BaseCode(base)];
-    reverse = (reverse * 2 + 1) & accepts[1][BaseCode(base)];
-    count += (forward | reverse) >> (length - 1);
+  for (size_t at = 0; at < bases.size(); ++at) {
+    forward = (forward * 2 + 1) & accepts[0][BaseCode(bases[at])];
+    reverse = (reverse * 2 + 1) & accepts[1][BaseCode(bases[at])];
+    visit(at, static_cast<int32_t>((forward | reverse) >> (length - 1)));
   }
-  return static_cast<int32_t>(count);
 }
 
 void Encoder::Encode(std::span<const Record> records, MatrixView<float> out) const {
@@ -132,15 +136,71 @@ void Encoder::Encode(std::span<const Record> records, MatrixView<float> out) con
     CountKmers(bases, depth_, longest_, table.data(), windows);
     for (int64_t j = 0; j < width(); ++j) counts[j] = table[cells_[j][0]] + table[cells_[j][1]];
     for (const auto& [column, cell] : further_cells_) counts[column] += table[cell];
-    for (const LongMotif& motif : long_motifs_) counts[motif.column] = motif.Count(bases);
+    for (const LongMotif& motif : long_motifs_) {
+      motif.Match(bases, [&](size_t /*end*/, int32_t hit) { counts[motif.column] += hit; });
+    }
     // A true division, so that equal fractions are equal floats and stay tied in a ranking.
     float* row = out[i];
     for (int64_t j = 0; j < width(); ++j)
       row[j] = static_cast<float>(counts[j]) / windows[divisor_lengths_[j]];
-    if (measures_.empty()) continue;
-    const Composition composition = CompositionOf(bases);
-    for (const auto& [column, measure] : measures_) row[column] = MeasureOf(measure, composition);
+    for (const auto& [column, measure] : measures_)
+      row[column] = MeasureOf(measure, CompositionOf(bases));
+    for (const auto& [column, kernel] : kernels_) {
+      const double self = kernel.Self(bases);
+      row[column] = self > 0 ? static_cast<float>(1 / std::sqrt(self)) : 0;
+    }
   }
+}
+
+std::vector<double> Encoder::CellWeights(std::span<const double> weights) const {
+  std::vector<double> cell_weights(size_t{2} * FirstCell(depth_));
+  for (int64_t j = 0; j < width(); ++j) {
+    for (const int32_t cell : cells_[j]) cell_weights[cell] += weights[j];
+  }
+  for (const auto& [column, cell] : further_cells_) cell_weights[cell] += weights[column];
+  return cell_weights;
+}
+
+double Encoder::Term(std::string_view kmer, std::span<const double> cell_weights,
+                     int64_t window) const {
+  if (std::ssize(kmer) > depth_) return 0;
+  int32_t cell = 1;
+  for (const char base : kmer) cell = cell * 4 + BaseCode(base);
+  return cell_weights[cell] /
+         static_cast<double>(per_base_ ? window : window - std::ssize(kmer) + 1);
+}
+
+std::vector<double> Encoder::Attribute(std::string_view bases, std::span<const double> weights,
+                                       std::span<const double> cell_weights) const {
+  std::vector<int32_t> table(cell_weights.size());
+  WindowCounts windows{};
+  CountKmers(bases, depth_, longest_, table.data(), windows);
+  std::vector<double> shares(bases.size());
+  const auto share = [&](size_t start, int length, double weight) {
+    for (double& base : std::span(shares).subspan(start, length))
+      base += weight / windows[per_base_ ? 1 : length] / length;
+  };
+  for (size_t start = 0; start < bases.size(); ++start) {
+    int32_t cell = 1;
+    int length = 0;
+    for (const char base : bases.substr(start, depth_)) {
+      if (BaseCode(base) == kUnknownBase) break;
+      cell = cell * 4 + BaseCode(base);
+      share(start, ++length, cell_weights[cell]);
+    }
+  }
+  for (const LongMotif& motif : long_motifs_) {
+    motif.Match(bases, [&](size_t end, int32_t hit) {
+      if (hit != 0) share(end + 1 - motif.length, motif.length, weights[motif.column]);
+    });
+  }
+  return shares;
+}
+
+int Encoder::lmer_length() const {
+  return long_motifs_.empty() && measures_.empty() && kernels_.empty()
+             ? std::max(depth_, kMinLmerLength)
+             : 0;
 }
 
 }  // namespace ensig

@@ -6,6 +6,8 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
+#include "ensig/features/gapped_kernel.h"
+#include "ensig/features/lmers.h"
 #include "ensig/runtime/limits.h"
 #include "ensig/sequence/bases.h"
 
@@ -30,9 +32,8 @@ void AddBothStrands(v1::FeatureSet& set, const std::string& motif) {
 }
 
 void AddKmers(v1::FeatureSet& set, int length, bool stranded) {
-  std::string kmer(length, 0);
-  for (int code = 0; code < 1 << (2 * length); ++code) {
-    for (int at = 0; at < length; ++at) kmer[length - 1 - at] = kBaseLetters[code >> (2 * at) & 3];
+  for (uint32_t index = 0; index < 1U << (2 * length); ++index) {
+    const std::string kmer = LmerAt(index, length);
     if (stranded) {
       AddFeature(set, kmer, {kmer});
     } else if (kmer <= ReverseComplement(kmer)) {
@@ -132,6 +133,16 @@ v1::FeatureSet BaselineFeatures() {
   return set;
 }
 
+v1::FeatureSet GappedFeatures(const v1::GappedKernel& kernel) {
+  v1::FeatureSet set = EmptySet(fmt::format("gapped:{}-{}-{}", kernel.l(), kernel.k(), kernel.d()),
+                                v1::DIVISOR_WINDOWS);
+  set.set_span(kernel.l());
+  v1::Feature& scale = *set.add_features();
+  scale.set_name("scale");
+  *scale.mutable_kernel() = kernel;
+  return set;
+}
+
 v1::FeatureSet SubsetOf(const v1::FeatureSet& features, std::span<const int32_t> columns) {
   v1::FeatureSet subset = EmptySet(features.name(), features.divisor());
   subset.set_span(features.span());
@@ -144,10 +155,15 @@ absl::Status CheckFeatures(const v1::FeatureSet& features) {
       CheckRange("the number of features", features.features_size(), 1, kMaxFeatures));
   ENSIG_RETURN_IF_ERROR(CheckRange("the features' span", features.span(), 1, kMaxMotifLength));
   for (const v1::Feature& feature : features.features()) {
+    if (feature.has_kernel() && feature.motifs().empty()) {
+      ENSIG_RETURN_IF_ERROR(CheckKernel(feature.kernel()));
+      continue;
+    }
     const auto fits = [&](const std::string& motif) {
       return IsMotif(motif) && motif.size() == feature.motifs(0).size();
     };
-    if (!v1::Measure_IsValid(feature.measure()) || feature.motifs_size() > 2 ||
+    if (feature.has_kernel() || !v1::Measure_IsValid(feature.measure()) ||
+        feature.motifs_size() > 2 ||
         feature.motifs().empty() == (feature.measure() == v1::MEASURE_UNSPECIFIED) ||
         !std::ranges::all_of(feature.motifs(), fits)) {
       return BadInput("the feature {} is not well defined", Quoted(feature.name()));

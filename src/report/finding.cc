@@ -52,6 +52,29 @@ std::string Verdict(const v1::ContrastResult& result) {
       100 * performance.mean().accuracy(), Counted(performance.runs(), "run"));
 }
 
+void AddTrainingVerdicts(v1::ContrastResult& result) {
+  for (const v1::Performance& row : result.performances()) {
+    if (row.baseline()) continue;
+    const std::string figures =
+        fmt::format("{}, MCC {:.3f} and accuracy {:.1f}%", AurocInWords(row), row.mean().mcc(),
+                    100 * row.mean().accuracy());
+    const bool like_chance = row.has_low() && row.low().auroc() <= 0.5;
+    result.add_finding(row.independent()
+                           ? fmt::format("On the independent test, the saved {} model has {}.",
+                                         row.learner(), figures)
+                           : fmt::format("Over {}, the {} model has {}{}.",
+                                         Counted(row.runs(), "held-out fold"), row.learner(),
+                                         figures,
+                                         like_chance ? ", which cannot be told from chance" : ""));
+  }
+  if (result.performances().empty())
+    result.add_finding("The model was fitted on all records, and not validated.");
+  if (result.has_settings()) {
+    result.add_finding(fmt::format("It has C = {:g} and smoothing {:g}.", result.settings().cost(),
+                                   result.settings().smoothing()));
+  }
+}
+
 void AddLeadingMotifs(v1::ContrastResult& result) {
   constexpr size_t kShown = 6;
   for (const bool enriched : {true, false}) {
@@ -76,7 +99,8 @@ void AddBaselines(v1::ContrastResult& result) {
   std::vector<std::string> parts;
   const v1::Performance* best = nullptr;
   for (const v1::Performance& baseline : result.performances()) {
-    if (!baseline.baseline()) continue;
+    if (!baseline.baseline() || baseline.independent() != result.performances(0).independent())
+      continue;
     parts.push_back(
         fmt::format("{} {:.3f}", words.at(baseline.features()), baseline.mean().auroc()));
     if (best == nullptr || baseline.mean().auroc() > best->mean().auroc()) best = &baseline;
@@ -85,7 +109,7 @@ void AddBaselines(v1::ContrastResult& result) {
   std::string text = fmt::format("Baselines, each alone, reach AUROC: {}.", fmt::join(parts, ", "));
   const double lead = result.performances(0).mean().auroc() - 0.5;
   const double share = std::max(0.0, best->mean().auroc() - 0.5) / lead;
-  if (result.signature().found() && lead > 0) {
+  if ((!result.has_signature() || result.signature().found()) && lead > 0) {
     text +=
         share >= 1
             ? fmt::format(" So {} alone does at least as well.", words.at(best->features()))
@@ -101,13 +125,14 @@ void AddFinding(const v1::StudySpec& spec, v1::ContrastResult& result) {
   result.add_finding(fmt::format("{}: {} against {} {}.", result.name(),
                                  Counted(result.positives(), "positive"),
                                  fmt::group_digits(result.controls()), ControlsInWords(source)));
-  result.add_finding(Verdict(result));
+  result.has_signature() ? result.add_finding(Verdict(result)) : AddTrainingVerdicts(result);
   AddLeadingMotifs(result);
   AddBaselines(result);
   if (source == v1::CONTROL_SOURCE_MUTATE || source == v1::CONTROL_SOURCE_SHUFFLE) {
     result.add_finding(
         "Synthetic controls tell real DNA from artificial DNA, not enhancers from the rest.");
   }
+  if (!result.has_signature()) return;
   if (spec.protocol() == v1::PROTOCOL_PUBLISHED) {
     result.add_finding(
         "The published protocol ranks motifs and picks the size with the test records, so its "

@@ -117,11 +117,13 @@ std::vector<ResultFile> ResultFiles(const v1::StudySpec& spec) {
   }
   if (source == v1::CONTROL_SOURCE_GENOME) files.push_back({"controls.bed", WriteControlIntervals});
   if (spec.analysis() == v1::ANALYSIS_SIGNATURE) {
-    files.push_back(Table("metrics.tsv", MetricsTable));
     files.push_back(Table("ranking.tsv", RankingTable));
     files.push_back(Table("curve.tsv", CurveTable));
     files.push_back(Table("signature.tsv", SignatureTable));
-    files.push_back({"model.ensig", WriteModel});
+  }
+  if (spec.analysis() == v1::ANALYSIS_SIGNATURE || spec.analysis() == v1::ANALYSIS_TRAIN) {
+    files.push_back(Table("metrics.tsv", MetricsTable));
+    files.push_back({std::string(kModelFile), WriteModel});
     if (spec.save_splits()) files.push_back({"splits.tsv", WriteSplits});
   }
   files.push_back({std::string(kSummaryFile), WriteSummary});

@@ -18,7 +18,7 @@ std::string MetricsTable(const v1::Summary& summary) {
   for (const std::string_view metric : std::span(kMetricNames).first(kLeadingMetrics)) {
     for (const char* suffix : {"_sd", "_low", "_high"}) table.Add(std::string(metric) + suffix);
   }
-  table.AddAll(std::span(kMetricNames).subspan(kLeadingMetrics)).Row("ranker", "runs");
+  table.AddAll(std::span(kMetricNames).subspan(kLeadingMetrics)).Row("ranker", "runs", "tested_on");
   for (const v1::ContrastResult& contrast : summary.contrasts()) {
     for (const v1::Performance& row : contrast.performances()) {
       const Metrics mean = FromMessage(row.mean());
@@ -33,7 +33,8 @@ std::string MetricsTable(const v1::Summary& summary) {
         add(row.has_high(), row.high());
       }
       table.AddAll(std::span(mean).subspan(kLeadingMetrics));
-      table.Row(row.ranker().empty() ? "NA" : row.ranker(), row.runs());
+      table.Row(row.ranker().empty() ? "NA" : row.ranker(), row.runs(),
+                row.independent() ? "independent" : "held_out");
     }
   }
   return table.Take();

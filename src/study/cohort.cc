@@ -57,6 +57,12 @@ absl::StatusOr<int64_t> GatherContrast(Study& study, int span, const Budget& bud
   if (source == v1::CONTROL_SOURCE_FILE) {
     ENSIG_ASSIGN_OR_RETURN(given, reader.Read(spec.controls().file()));
   }
+  std::vector<InputEntries> test_entries;
+  if (spec.has_test()) {
+    for (const v1::File& file : {spec.test().positives(), spec.test().controls()}) {
+      ENSIG_ASSIGN_OR_RETURN(test_entries.emplace_back(), reader.Read(file));
+    }
+  }
   IntervalSet avoid;
   for (const v1::File& file : spec.controls().avoid())
     ENSIG_RETURN_IF_ERROR(avoid.AddFile(SourceOf(file)));
@@ -67,6 +73,13 @@ absl::StatusOr<int64_t> GatherContrast(Study& study, int span, const Budget& bud
                     spec.inputs(0).file().name(), span);
   }
   NoteLengths(positives, study.notes);
+  std::vector<std::vector<Record>> tests;
+  for (InputEntries& entries : test_entries) {
+    ENSIG_ASSIGN_OR_RETURN(tests.emplace_back(), reader.Place(std::move(entries)));
+    for (const Record& record : tests.back()) {
+      if (record.interval) avoid.Add(*record.interval);
+    }
+  }
   const bool is_given = source == v1::CONTROL_SOURCE_FILE || source == v1::CONTROL_SOURCE_LABELS;
   if (!is_given) {
     ENSIG_RETURN_IF_ERROR(CheckRange("the number of records with their controls",
@@ -83,9 +96,14 @@ absl::StatusOr<int64_t> GatherContrast(Study& study, int span, const Budget& bud
   } else {
     controls = SyntheticControls(positives, spec.controls(), random, context);
   }
-  study.first_made = std::ssize(positives) + (is_given ? std::ssize(controls) : 0);
   const std::vector<int32_t> positive_rows = Enrol(study, std::move(positives), context);
-  const std::vector<int32_t> control_rows = Enrol(study, std::move(controls), context);
+  std::vector<int32_t> control_rows;
+  if (is_given) control_rows = Enrol(study, std::exchange(controls, {}), context);
+  std::vector<std::vector<int32_t>> test_rows(tests.size());
+  for (size_t i = 0; i < tests.size(); ++i)
+    test_rows[i] = Enrol(study, std::move(tests[i]), context);
+  study.first_made = std::ssize(study.records);
+  if (!is_given) control_rows = Enrol(study, std::move(controls), context);
   ENSIG_RETURN_IF_ERROR(context.Check());
   if (spec.analysis() == v1::ANALYSIS_CONTROLS) return reader.genome_bytes();
 
@@ -94,6 +112,10 @@ absl::StatusOr<int64_t> GatherContrast(Study& study, int span, const Budget& bud
                          GroupedSample(study, positive_rows, control_rows,
                                        !is_given && source != v1::CONTROL_SOURCE_GENOME));
   ENSIG_RETURN_IF_ERROR(CheckSplittable(study, contrast));
+  if (spec.has_test()) {
+    ENSIG_ASSIGN_OR_RETURN(contrast.independent,
+                           IndependentSample(study, contrast.sample, test_rows[0], test_rows[1]));
+  }
   return reader.genome_bytes();
 }
 

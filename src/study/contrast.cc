@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "ensig/genome/interval_set.h"
 #include "ensig/runtime/status.h"
 #include "ensig/sampling/groups.h"
 #include "ensig/sampling/partition.h"
@@ -10,10 +12,20 @@
 
 namespace ensig {
 
-absl::StatusOr<Sample> GroupedSample(Study& study, std::span<const int32_t> positives,
-                                     std::span<const int32_t> controls, bool paired) {
+namespace {
+
+Sample Joined(std::span<const int32_t> positives, std::span<const int32_t> controls) {
   Sample sample{.rows = {positives.begin(), positives.end()}, .positives = std::ssize(positives)};
   sample.rows.insert(sample.rows.end(), controls.begin(), controls.end());
+  sample.groups.resize(sample.rows.size());
+  return sample;
+}
+
+}  // namespace
+
+absl::StatusOr<Sample> GroupedSample(Study& study, std::span<const int32_t> positives,
+                                     std::span<const int32_t> controls, bool paired) {
+  Sample sample = Joined(positives, controls);
   std::vector<const Record*> members;
   std::vector<uint64_t> fingerprints;
   absl::flat_hash_map<uint64_t, int> classes(sample.size());
@@ -51,6 +63,34 @@ absl::StatusOr<Sample> GroupedSample(Study& study, std::span<const int32_t> posi
       fmt::format("records {}, whose sequence is in both classes", leave_out ? "left out" : "kept"),
       sample.size() - clear.size());
   return leave_out ? clear : sample;
+}
+
+absl::StatusOr<Sample> IndependentSample(Study& study, const Sample& training,
+                                         std::span<const int32_t> positives,
+                                         std::span<const int32_t> controls) {
+  absl::flat_hash_set<uint64_t> seen;
+  IntervalSet covered;
+  for (const int32_t row : training.rows) {
+    seen.insert(study.fingerprints[row]);
+    if (const auto& interval = study.records[row].interval) covered.Add(*interval);
+  }
+  const Sample all = Joined(positives, controls);
+  const Sample unseen = all.Where([&](int64_t at) {
+    const auto& interval = study.records[all.rows[at]].interval;
+    return !seen.contains(study.fingerprints[all.rows[at]]) &&
+           !(interval && covered.Overlaps(*interval));
+  });
+  const bool leave_out = study.spec.protocol() == v1::PROTOCOL_RIGOROUS;
+  study.notes.Add("test_in_training",
+                  fmt::format("test records {}, which equal or overlap a training record",
+                              leave_out ? "left out" : "kept"),
+                  all.size() - unseen.size());
+  const Sample& test = leave_out ? unseen : all;
+  if (test.positives > 0 && test.controls() > 0) return test;
+  return BadInput(
+      "the independent test needs both classes, but has {} positives and {} controls that are "
+      "usable{}",
+      test.positives, test.controls(), leave_out ? " and not in the training data" : "");
 }
 
 absl::Status CheckSplittable(const Study& study, const Contrast& contrast) {

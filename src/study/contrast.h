@@ -14,6 +14,12 @@ namespace ensig {
 absl::StatusOr<Sample> GroupedSample(Study& study, std::span<const int32_t> positives,
                                      std::span<const int32_t> controls, bool paired);
 
+// The independent test of a contrast, under the protocol's rule for records that it shares with
+// the training data.
+absl::StatusOr<Sample> IndependentSample(Study& study, const Sample& training,
+                                         std::span<const int32_t> positives,
+                                         std::span<const int32_t> controls);
+
 // Refuses a contrast that has too few groups for the study's runs.
 absl::Status CheckSplittable(const Study& study, const Contrast& contrast);
 

@@ -7,6 +7,7 @@
 #include "ensig/features/design.h"
 #include "ensig/features/feature_set.h"
 #include "ensig/numeric/ordering.h"
+#include "src/study/saved_model.h"
 
 namespace ensig {
 namespace {
@@ -20,12 +21,6 @@ std::vector<Metrics> MeanCurve(std::span<const UnitResult> runs) {
     for (double& sum : curve[size]) sum /= static_cast<double>(runs.size());
   }
   return curve;
-}
-
-// Rounded up between two middle values.
-int64_t Median(std::vector<int64_t> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2] + 1) / 2;
 }
 
 int SizeOf(const Study& study, const Method& method, std::span<const UnitResult> runs) {
@@ -58,24 +53,6 @@ v1::Performance PerformanceOf(const Study& study, const Method& method,
     *performance.mutable_high() = ToMessage(estimate.high);
   }
   return performance;
-}
-
-v1::Model ModelOf(const Study& study, const Contrast& contrast, const Method& method,
-                  const UnitResult& refit) {
-  v1::Model model;
-  model.set_contrast(contrast.name);
-  model.set_learner(method.learner_name);
-  *model.mutable_features() = SubsetOf(study.tables[method.feature_set].set, refit.columns);
-  refit.classifier->Save(model);
-  std::vector<int64_t> lengths;
-  for (const int32_t row : contrast.sample.rows) {
-    lengths.push_back(std::ssize(study.records[row].bases));
-    if (method.ranker != nullptr && row < study.first_made)
-      model.add_chosen_on(study.fingerprints[row]);
-  }
-  std::ranges::sort(*model.mutable_chosen_on());
-  model.set_window(Median(lengths));
-  return model;
 }
 
 // What one motif's frequency does alone. `weight` is in the feature's own units.
@@ -138,7 +115,8 @@ Unit RefitUnit(const Study& study, int contrast, int method, const MethodResults
           .size = SizeOf(study, study.methods[method], results.runs)};
 }
 
-Outcome Conclude(const Study& study, int contrast_index, std::span<const MethodResults> methods) {
+absl::StatusOr<Outcome> Conclude(const Study& study, int contrast_index,
+                                 std::span<const MethodResults> methods, const Context& context) {
   const Contrast& contrast = study.contrasts[contrast_index];
   Outcome outcome;
   v1::ContrastResult& result = outcome.result;
@@ -146,16 +124,35 @@ Outcome Conclude(const Study& study, int contrast_index, std::span<const MethodR
   result.set_positives(static_cast<int>(contrast.sample.positives));
   result.set_controls(static_cast<int>(contrast.sample.controls()));
   result.set_groups(static_cast<int>(CountGroups(contrast.sample).all));
+  std::vector<v1::Performance> independent;
   for (size_t index = 0; index < methods.size(); ++index) {
     const Method& method = study.methods[index];
     const MethodResults& results = methods[index];
-    const v1::Performance& performance = *result.add_performances() =
-        PerformanceOf(study, method, results.runs);
+    bool like_chance = false;
+    if (!results.runs.empty()) {
+      const v1::Performance& performance = *result.add_performances() =
+          PerformanceOf(study, method, results.runs);
+      like_chance = performance.has_low() && performance.low().auroc() <= 0.5;
+    }
     if (!results.refit) continue;
-    const bool like_chance = performance.has_low() && performance.low().auroc() <= 0.5;
-    if (!like_chance) outcome.model = ModelOf(study, contrast, method, *results.refit);
-    *result.mutable_signature() = SignatureOf(contrast.sample, study.tables[method.feature_set],
-                                              results, *results.refit, outcome.model);
+    const UnitResult& refit = *results.refit;
+    if (contrast.independent.size() > 0) {
+      independent.push_back(PerformanceOf(study, method, {&refit, 1}));
+      independent.back().set_independent(true);
+    }
+    if (method.baseline) continue;
+    if (method.ranker == nullptr || !like_chance) {
+      ENSIG_ASSIGN_OR_RETURN(outcome.model, ModelOf(study, results, refit, context));
+    }
+    if (method.ranker != nullptr) {
+      *result.mutable_signature() = SignatureOf(contrast.sample, study.tables[method.feature_set],
+                                                results, refit, outcome.model);
+    }
+  }
+  result.mutable_performances()->Add(independent.begin(), independent.end());
+  if (outcome.model && outcome.model->has_gapped()) {
+    result.mutable_settings()->set_cost(outcome.model->gapped().cost());
+    result.mutable_settings()->set_smoothing(outcome.model->gapped().smoothing());
   }
   return outcome;
 }

@@ -6,6 +6,7 @@
 #include "ensig/controls/simulation.h"
 #include "ensig/features/feature_set.h"
 #include "ensig/genome/selection.h"
+#include "ensig/learning/learner.h"
 #include "ensig/learning/model_file.h"
 #include "ensig/ranking/ranker.h"
 #include "ensig/runtime/limits.h"
@@ -36,7 +37,7 @@ absl::StatusOr<v1::ControlSource> DefaultControlSource(const v1::StudySpec& spec
   if (spec.controls().has_file()) return v1::CONTROL_SOURCE_FILE;
   const bool only_controls = spec.analysis() == v1::ANALYSIS_CONTROLS;
   if (!spec.selection().positive().empty() && !only_controls) return v1::CONTROL_SOURCE_LABELS;
-  if (IsPublished(spec)) return v1::CONTROL_SOURCE_MUTATE;
+  if (IsPublished(spec) && spec.analysis() != v1::ANALYSIS_TRAIN) return v1::CONTROL_SOURCE_MUTATE;
   if (spec.has_genome()) return v1::CONTROL_SOURCE_GENOME;
   return BadInput(
       "choose the controls for {}:\n"
@@ -77,26 +78,59 @@ absl::Status ResolveControls(v1::StudySpec& spec) {
   return CheckRange("--mutation-rate", controls.mutation_rate(), 0.001, 1);
 }
 
-absl::Status ResolveMethod(v1::StudySpec& spec) {
+absl::Status ResolveFeatures(v1::StudySpec& spec) {
   if (spec.features().empty()) spec.add_features()->set_name(DefaultFeatures(spec.protocol()));
+  if (spec.features_size() > 1)
+    return BadInput("expected one feature set, not {}", spec.features_size());
+  return spec.features(0).has_file() ? absl::OkStatus()
+                                     : NamedFeatures(spec.features(0).name()).status();
+}
+
+absl::Status ResolveSignature(v1::StudySpec& spec) {
+  ENSIG_RETURN_IF_ERROR(ResolveFeatures(spec));
   if (spec.rankers().empty()) spec.add_rankers(IsPublished(spec) ? "gini" : "forward");
-  if (spec.features_size() > 1 || spec.rankers_size() > 1) {
-    return BadInput("a signature takes one feature set and one ranker");
+  if (spec.rankers_size() > 1 || !spec.learners().empty() || spec.has_test()) {
+    return BadInput("a signature takes one ranker, and neither a learner nor an independent test");
   }
-  for (const v1::Features& features : spec.features()) {
-    if (!features.has_file()) ENSIG_RETURN_IF_ERROR(NamedFeatures(features.name()).status());
-  }
-  for (const std::string& ranker : spec.rankers())
-    ENSIG_RETURN_IF_ERROR(FindRanker(ranker).status());
-  if (spec.split_by() == v1::SPLIT_BY_UNSPECIFIED) {
-    spec.set_split_by(IsPublished(spec) ? v1::SPLIT_BY_RECORD : v1::SPLIT_BY_GROUP);
-  }
+  ENSIG_RETURN_IF_ERROR(FindRanker(spec.rankers(0)).status());
   if (!spec.has_runs()) spec.set_runs(IsPublished(spec) ? 300 : 50);
   if (!spec.has_max_size()) spec.set_max_size(400);
   if (!spec.has_keep()) spec.set_keep(0.95);
   ENSIG_RETURN_IF_ERROR(CheckRange("--runs", spec.runs(), 1, kMaxRuns));
   ENSIG_RETURN_IF_ERROR(CheckRange("--max-size", spec.max_size(), 1, kMaxFeatures));
   return CheckRange("--keep", spec.keep(), 0, 1);
+}
+
+absl::Status ResolveGapped(v1::StudySpec& spec) {
+  if (!spec.features().empty())
+    return BadInput("--learner gapped takes -l, -k and -d, not --features");
+  v1::GappedOptions& options = *spec.mutable_gapped();
+  v1::GappedKernel& kernel = *options.mutable_kernel();
+  if (!kernel.has_l()) kernel.set_l(11);
+  if (!kernel.has_k()) kernel.set_k(std::min(7, kernel.l()));
+  if (!kernel.has_d()) kernel.set_d(std::min(3, kernel.l() - kernel.k()));
+  if (IsPublished(spec) && !options.has_cost()) options.set_cost(1);
+  if (IsPublished(spec) && !options.has_smoothing()) options.set_smoothing(1);
+  if (options.has_cost()) ENSIG_RETURN_IF_ERROR(CheckRange("-C", options.cost(), 0.001, 1000));
+  if (options.has_smoothing())
+    ENSIG_RETURN_IF_ERROR(CheckRange("--smoothing", options.smoothing(), 0.05, 1));
+  return CheckKernel(kernel);
+}
+
+absl::Status ResolveTraining(v1::StudySpec& spec) {
+  if (spec.learners().empty()) spec.add_learners("logistic");
+  if (spec.learners_size() > 1 || !spec.rankers().empty())
+    return BadInput("training takes one learner and no ranker");
+  ENSIG_RETURN_IF_ERROR(FindLearner(spec.learners(0)).status());
+  const bool is_gapped = spec.learners(0) == "gapped";
+  if (spec.has_gapped() && !is_gapped)
+    return BadInput("-l, -k, -d, -C and --smoothing need --learner gapped");
+  ENSIG_RETURN_IF_ERROR(is_gapped ? ResolveGapped(spec) : ResolveFeatures(spec));
+  if (spec.test().has_positives() != spec.test().has_controls()) {
+    return BadInput("--test-positives and --test-controls go together");
+  }
+  if (!spec.has_runs()) spec.set_runs(1);
+  return CheckRange("--runs", spec.runs(), 0, kMaxRuns / kFolds);
 }
 
 }  // namespace
@@ -119,7 +153,12 @@ absl::StatusOr<v1::StudySpec> ResolveSpec(v1::StudySpec spec) {
   if (!IsPublished(spec)) spec.set_protocol(v1::PROTOCOL_RIGOROUS);
   ENSIG_RETURN_IF_ERROR(ResolveInputs(spec));
   ENSIG_RETURN_IF_ERROR(ResolveControls(spec));
-  if (spec.analysis() != v1::ANALYSIS_CONTROLS) ENSIG_RETURN_IF_ERROR(ResolveMethod(spec));
+  if (spec.analysis() == v1::ANALYSIS_CONTROLS) return spec;
+  if (spec.split_by() == v1::SPLIT_BY_UNSPECIFIED) {
+    spec.set_split_by(IsPublished(spec) ? v1::SPLIT_BY_RECORD : v1::SPLIT_BY_GROUP);
+  }
+  ENSIG_RETURN_IF_ERROR(spec.analysis() == v1::ANALYSIS_TRAIN ? ResolveTraining(spec)
+                                                              : ResolveSignature(spec));
   return spec;
 }
 
@@ -127,7 +166,7 @@ absl::StatusOr<LoadedFeatures> LoadFeatures(const v1::Features& features) {
   const Source source = SourceOf(features.file());
   if (features.has_file() && IsModelFile(source)) {
     ENSIG_ASSIGN_OR_RETURN(const v1::Model model, ReadModel(source));
-    if (!CheckFeatures(model.features()).ok())
+    if (!CheckFeatures(model.features()).ok() || model.has_gapped())
       return BadInput("{} has no motifs to reuse", source.name);
     LoadedFeatures loaded{model.features(), {model.chosen_on().begin(), model.chosen_on().end()}};
     loaded.set.set_name(std::filesystem::path(source.name).filename());

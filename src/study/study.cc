@@ -13,6 +13,10 @@ namespace ensig {
 namespace {
 
 Validation ValidationOf(const v1::StudySpec& spec) {
+  if (spec.analysis() == v1::ANALYSIS_TRAIN) {
+    return {
+        .shares = std::vector(kFolds, 1.0 / kFolds), .rotate = true, .runs = kFolds * spec.runs()};
+  }
   if (spec.protocol() == v1::PROTOCOL_PUBLISHED) {
     return {.shares = {0.2, 0.8}, .down_sample = true, .sees_test = true, .runs = spec.runs()};
   }
@@ -59,7 +63,8 @@ absl::Status AddBaselines(Study& study) {
                                             .feature_set = table,
                                             .columns = {column},
                                             .learner_name = "logistic",
-                                            .baseline = true}));
+                                            .baseline = true,
+                                            .refit = study.spec.has_test()}));
   }
   return absl::OkStatus();
 }
@@ -76,14 +81,14 @@ absl::Status CheckUnseen(const Study& study, const LoadedFeatures& features) {
       features.set.name(), seen);
 }
 
-// The peak of one unit: two copies of its training features, Gram matrices and their factors, the
-// solver's rows, and a band of scores.
+// The peak of one unit: its fit, and for a sweep also the ranker's copies and a band of scores.
 int64_t UnitBytes(const Study& study, const Method& method, int64_t records) {
   const int64_t features = Padded(std::ssize(method.columns) + 2);
-  const int64_t fitted =
-      method.ranker ? std::min<int64_t>(features, study.spec.max_size()) : features;
-  return records * (4 * (features + fitted) + 400) + 8 * features * features +
-         32 * fitted * fitted + std::min<int64_t>(4 * records * fitted, 100 << 20);
+  if (method.ranker == nullptr) return method.learner->fit_bytes(study.spec, records, features);
+  const int64_t fitted = std::min<int64_t>(features, study.spec.max_size());
+  return std::max(method.learner->fit_bytes(study.spec, records, fitted),
+                  4 * features * (records + 2 * features)) +
+         std::min<int64_t>(4 * records * fitted, 100 << 20);
 }
 
 absl::Status FitToBudget(Study& study, int64_t genome_bytes, const Budget& budget) {
@@ -112,23 +117,25 @@ absl::StatusOr<Study> Ingest(const v1::StudySpec& spec, const Budget& budget,
                              const Context& context) {
   Study study{.spec = spec, .validation = ValidationOf(spec)};
   std::vector<LoadedFeatures> feature_sets;
-  int span = 1;
   for (const v1::Features& features : spec.features()) {
     ENSIG_ASSIGN_OR_RETURN(feature_sets.emplace_back(), LoadFeatures(features));
-    span = std::max(span, feature_sets.back().set.span());
   }
+  if (spec.has_gapped()) feature_sets.push_back({GappedFeatures(spec.gapped().kernel())});
+  int span = 1;
+  for (const LoadedFeatures& features : feature_sets) span = std::max(span, features.set.span());
   ENSIG_ASSIGN_OR_RETURN(const int64_t genome_bytes, GatherCohort(study, span, budget, context));
   ENSIG_RETURN_IF_ERROR(context.Check());
   if (!study.contrasts.empty()) {
     for (const LoadedFeatures& features : feature_sets) {
       ENSIG_RETURN_IF_ERROR(CheckUnseen(study, features));
-      ENSIG_RETURN_IF_ERROR(AddMethod(study, {.name = features.set.name(),
-                                              .feature_set = AddTable(study, features.set),
-                                              .ranker_name = spec.rankers(0),
-                                              .learner_name = "logistic",
-                                              .refit = true}));
+      ENSIG_RETURN_IF_ERROR(
+          AddMethod(study, {.name = features.set.name(),
+                            .feature_set = AddTable(study, features.set),
+                            .ranker_name = spec.rankers().empty() ? "" : spec.rankers(0),
+                            .learner_name = spec.learners().empty() ? "logistic" : spec.learners(0),
+                            .refit = true}));
     }
-    ENSIG_RETURN_IF_ERROR(AddBaselines(study));
+    if (study.validation.runs > 0 || spec.has_test()) ENSIG_RETURN_IF_ERROR(AddBaselines(study));
   }
   ENSIG_RETURN_IF_ERROR(FitToBudget(study, genome_bytes, budget));
   for (FeatureTable& table : study.tables) {

@@ -56,7 +56,8 @@ v1::RunFinished Tally::Describe(const Unit& unit) const {
 }
 
 std::optional<Unit> Tally::RefitAfter(const Unit& unit) const {
-  if (unit.run == Unit::kRefit || !study_->methods[unit.method].refit ||
+  const Method& method = study_->methods[unit.method];
+  if (unit.run == Unit::kRefit || !method.refit || method.ranker == nullptr ||
       running_[unit.method].runs < study_->validation.runs) {
     return std::nullopt;
   }

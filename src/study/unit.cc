@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "ensig/learning/logistic.h"
 #include "ensig/numeric/ordering.h"
 #include "ensig/runtime/status.h"
 
@@ -36,6 +35,20 @@ int64_t ValidatedSize(const Sweep& sweep, FloatView features, const Sample& vali
 
 }  // namespace
 
+void HeldOutScores::Add(std::span<const float> scores, int64_t positive_count, int64_t most) {
+  const auto take = [&](std::span<const float> from, std::vector<float>& to) {
+    const int64_t count = std::min(most, std::ssize(from));
+    for (int64_t i = 0; i < count; ++i) to.push_back(from[i * std::ssize(from) / count]);
+  };
+  take(scores.first(positive_count), positives);
+  take(scores.subspan(positive_count), controls);
+}
+
+void HeldOutScores::Add(const HeldOutScores& other) {
+  positives.insert(positives.end(), other.positives.begin(), other.positives.end());
+  controls.insert(controls.end(), other.controls.begin(), other.controls.end());
+}
+
 Unit UnitAt(const Study& study, int64_t index) {
   const int64_t methods = std::ssize(study.methods);
   return {.contrast = static_cast<int>(index / methods / study.validation.runs),
@@ -43,11 +56,23 @@ Unit UnitAt(const Study& study, int64_t index) {
           .run = static_cast<int>(index / methods % study.validation.runs)};
 }
 
+std::vector<Unit> IndependentRefits(const Study& study) {
+  std::vector<Unit> units;
+  for (int contrast = 0; contrast < std::ssize(study.contrasts); ++contrast) {
+    for (int method = 0; method < std::ssize(study.methods); ++method) {
+      if (study.methods[method].refit && study.methods[method].ranker == nullptr)
+        units.push_back({contrast, method, Unit::kRefit});
+    }
+  }
+  return units;
+}
+
 absl::StatusOr<std::vector<Role>> RolesInRun(const Study& study, int contrast, int run) {
   const Validation& validation = study.validation;
+  const int turns = validation.rotate ? static_cast<int>(validation.shares.size()) : 1;
   const auto parts =
       Partition(study.contrasts[contrast].sample, validation.shares, validation.down_sample,
-                Random(study.spec.seed(), Stream::kSplit).For(contrast).For(run));
+                Random(study.spec.seed(), Stream::kSplit).For(contrast).For(run / turns));
   if (!parts) {
     return BadInput("{} has too few groups to give every part of a split both classes",
                     study.contrasts[contrast].name);
@@ -56,6 +81,7 @@ absl::StatusOr<std::vector<Role>> RolesInRun(const Study& study, int contrast, i
   std::vector<Role> roles(parts->size());
   std::ranges::transform(*parts, roles.begin(), [&](uint8_t part) {
     if (part == kUnused) return kLeftOut;
+    if (validation.rotate) return part == run % turns ? kTest : kTrain;
     return part == last ? kTest : static_cast<Role>(part);
   });
   return roles;
@@ -77,6 +103,7 @@ absl::StatusOr<RankedUnit> RankUnit(const Study& study, const Unit& unit,
   RankedUnit ranked{.unit = unit, .ranking = std::move(whole)};
   if (unit.run == Unit::kRefit) {
     ranked.train = sample;
+    ranked.test = study.contrasts[unit.contrast].independent;
     return ranked;
   }
   ENSIG_ASSIGN_OR_RETURN(const std::vector<Role> roles, RolesInRun(study, unit.contrast, unit.run));
@@ -127,23 +154,35 @@ absl::StatusOr<UnitResult> EvaluateUnit(const Study& study, const TrainedUnit& t
   const Sample& test = trained.ranked->test;
   UnitResult result{.unit = trained.ranked->unit, .columns = trained.columns};
   const Dataset data = DatasetOf(study, result.unit, trained.columns);
+  const Method& method = study.methods[result.unit.method];
+  // All runs together keep enough scores for a calibration and a threshold.
+  const int64_t kept =
+      method.refit && !method.baseline ? 1 + 100'000 / std::max(1, study.validation.runs) : 0;
   if (result.unit.run == Unit::kRefit) {
     result.ranking = trained.ranked->ranking;
     result.classifier = trained.classifier;
-  } else if (trained.sweep) {
-    trained.sweep->Score(data.features, test.rows, context,
-                         [&](int64_t, std::span<const float> scores) {
-                           result.curve.push_back(Evaluate(scores, test.positives));
-                         });
-    ENSIG_RETURN_IF_ERROR(context.Check());
-    if (study.validation.sees_test) result.columns.resize(SizeWithBestMcc(result.curve));
-    result.metrics = result.curve[result.columns.size() - 1];
-    result.separated = trained.sweep->separated();
-  } else {
-    const std::vector<double> scores = trained.classifier->Score(data, test.rows, context);
-    ENSIG_RETURN_IF_ERROR(context.Check());
-    result.metrics = Evaluate(std::vector<float>(scores.begin(), scores.end()), test.positives);
   }
+  if (trained.sweep) {
+    trained.sweep->Score(
+        data.features, test.rows, context, [&](int64_t size, std::span<const float> scores) {
+          result.curve.push_back(Evaluate(scores, test.positives));
+          const bool is_best = study.validation.sees_test
+                                   ? size == 1 || result.curve.back()[kMcc] > result.metrics[kMcc]
+                                   : size == std::ssize(trained.columns);
+          if (!is_best) return;
+          result.columns.assign(trained.columns.begin(), trained.columns.begin() + size);
+          result.metrics = result.curve.back();
+          result.held_out = {};
+          result.held_out.Add(scores, test.positives, kept);
+        });
+    result.separated = trained.sweep->separated();
+  } else if (test.size() > 0) {
+    const std::vector<double> exact = trained.classifier->Score(data, test.rows, context);
+    const std::vector<float> scores(exact.begin(), exact.end());
+    result.metrics = Evaluate(scores, test.positives, trained.classifier->boundary());
+    result.held_out.Add(scores, test.positives, kept);
+  }
+  ENSIG_RETURN_IF_ERROR(context.Check());
   return result;
 }
 

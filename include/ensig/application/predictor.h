@@ -21,7 +21,10 @@ class Predictor {
 
   Predictor(v1::Model model, std::unique_ptr<const Classifier> classifier);
 
+  // Without its parameters.
   const v1::Model& model() const { return model_; }
+  // Null for a model that is not a sum over words.
+  const Additive* additive() const { return classifier_->additive(); }
 
   // Empty for a record with no usable window.
   std::vector<std::optional<double>> Score(std::span<const Record> records,
@@ -33,7 +36,6 @@ class Predictor {
  private:
   v1::Model model_;
   Encoder encoder_;
-  std::vector<int32_t> columns_;
   std::unique_ptr<const Classifier> classifier_;
 };
 

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "ensig/features/gapped_kernel.h"
 #include "ensig/numeric/matrix.h"
 #include "ensig/sequence/record.h"
 #include "ensig/v1/model.pb.h"
@@ -24,6 +25,18 @@ class Encoder {
   // Fills a row of `out` for each record. A motif for which no window exists gets 0.
   void Encode(std::span<const Record> records, MatrixView<float> out) const;
 
+  // The rest serves a linear model with these `weights`, one a feature.
+
+  // The weight of one occurrence of each short k-mer, before division.
+  std::vector<double> CellWeights(std::span<const double> weights) const;
+  // What one occurrence of `kmer` adds to the score of `window` known bases.
+  double Term(std::string_view kmer, std::span<const double> cell_weights, int64_t window) const;
+  // What each base adds to the score.
+  std::vector<double> Attribute(std::string_view bases, std::span<const double> weights,
+                                std::span<const double> cell_weights) const;
+  // A length of words that hold every motif, or 0 if some feature is not a short motif.
+  int lmer_length() const;
+
  private:
   // Shift-and matching of a motif that is too long for the k-mer table.
   struct LongMotif {
@@ -32,7 +45,9 @@ class Encoder {
     // For each strand and base code, a bit for each position that accepts the base.
     std::array<std::array<uint64_t, 5>, 2> accepts{};
 
-    int32_t Count(std::string_view bases) const;
+    // Calls `visit` with each position, and 1 if a match ends there or else 0.
+    template <typename Visit>
+    void Match(std::string_view bases, Visit visit) const;
   };
 
   void AddShortMotifs(int32_t column, const v1::Feature& feature);
@@ -45,7 +60,9 @@ class Encoder {
   std::vector<std::pair<int32_t, int32_t>> further_cells_;
   std::vector<LongMotif> long_motifs_;
   std::vector<std::pair<int32_t, v1::Measure>> measures_;
+  std::vector<std::pair<int32_t, GappedKernel>> kernels_;
   std::vector<int32_t> divisor_lengths_;
+  bool per_base_;
 };
 
 }  // namespace ensig

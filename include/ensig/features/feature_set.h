@@ -21,6 +21,9 @@ absl::StatusOr<v1::FeatureSet> ReadMotifFeatures(const Source& source);
 // gc, cpg, length and repeat, in that order.
 v1::FeatureSet BaselineFeatures();
 
+// The one feature that the gapped learner needs: 1 / √K(x, x).
+v1::FeatureSet GappedFeatures(const v1::GappedKernel& kernel);
+
 v1::FeatureSet SubsetOf(const v1::FeatureSet& features, std::span<const int32_t> columns);
 
 // Refuses a set that an Encoder could not use, such as one from a damaged model.

@@ -14,6 +14,8 @@ namespace ensig {
 // Written last, and lists the others.
 inline constexpr std::string_view kSummaryFile = "summary.json";
 
+inline constexpr std::string_view kModelFile = "model.ensig";
+
 // The files that a resolved spec may give.
 std::vector<std::string> PlannedFiles(const v1::StudySpec& spec);
 

@@ -12,6 +12,7 @@ enum class Stream : uint8_t {
   kControls = 2,
   kSimulation = 3,
   kLearner = 4,
+  kSubstitutions = 5,
 };
 
 // SplitMix64, with streams addressed by key. Unlike the <random> distributions it gives the same

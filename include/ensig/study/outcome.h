@@ -21,7 +21,8 @@ struct Outcome {
   std::optional<v1::Model> model;  // Absent when there is no signature.
 };
 
-Outcome Conclude(const Study& study, int contrast, std::span<const MethodResults> methods);
+absl::StatusOr<Outcome> Conclude(const Study& study, int contrast,
+                                 std::span<const MethodResults> methods, const Context& context);
 
 v1::Metrics ToMessage(const Metrics& metrics);
 Metrics FromMessage(const v1::Metrics& message);

@@ -9,6 +9,8 @@
 
 namespace ensig {
 
+inline constexpr int kFolds = 5;
+
 // Fills in every default and checks every option, without reading a file.
 absl::StatusOr<v1::StudySpec> ResolveSpec(v1::StudySpec spec);
 

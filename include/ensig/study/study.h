@@ -21,6 +21,7 @@ namespace ensig {
 struct Contrast {
   std::string name;
   Sample sample;
+  Sample independent;  // Only the refit is tested on these. May be empty.
 };
 
 // A feature set, and how a model is made from it.
@@ -34,7 +35,7 @@ struct Method {
   std::string learner_name;
   const Learner* learner = nullptr;
   bool baseline = false;
-  // Fitted once more on all records, and saved.
+  // Fitted once more on all records, and then saved unless it is a baseline.
   bool refit = false;
 };
 
@@ -42,6 +43,8 @@ struct Method {
 struct Validation {
   // Of training and test, or of training, validation and test.
   std::vector<double> shares;
+  // Instead, the shares are folds, and consecutive runs test each in turn.
+  bool rotate = false;
   bool down_sample = false;
   // Motifs are ranked once on all records, and the size is chosen on the test parts.
   bool sees_test = false;

@@ -15,7 +15,7 @@
 namespace ensig {
 
 struct Unit {
-  // In place of a run: fit all the contrast's records, and test none.
+  // In place of a run: fit all the contrast's records, and test on its independent ones.
   static constexpr int kRefit = -1;
 
   int contrast = 0;
@@ -26,6 +26,9 @@ struct Unit {
 
 // For index in [0, study.units()): by contrast, then run, then method.
 Unit UnitAt(const Study& study, int64_t index);
+
+// The refits that need not wait for the runs, because they have no size to choose.
+std::vector<Unit> IndependentRefits(const Study& study);
 
 enum Role : uint8_t { kTrain, kValidation, kTest, kLeftOut };
 
@@ -60,12 +63,22 @@ struct TrainedUnit {
 absl::StatusOr<TrainedUnit> TrainUnit(const Study& study, std::shared_ptr<const RankedUnit> ranked,
                                       const Context& context);
 
+struct HeldOutScores {
+  std::vector<float> positives;
+  std::vector<float> controls;
+
+  // Takes an even spread of up to `most` of each class. The positives' scores come first.
+  void Add(std::span<const float> scores, int64_t positive_count, int64_t most);
+  void Add(const HeldOutScores& other);
+};
+
 struct UnitResult {
   Unit unit;
   std::vector<int32_t> columns;  // At the run's own best size.
   Metrics metrics{};             // On the test part, at that size.
   std::vector<Metrics> curve;    // The same for each size of a sweep.
   int64_t separated = 0;
+  HeldOutScores held_out;  // Only for a method whose model is saved.
   // Of a refit.
   std::shared_ptr<const Ranking> ranking;
   std::shared_ptr<const Classifier> classifier;

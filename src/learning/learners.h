@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cmath>
+
+#include "ensig/learning/learner.h"
+
+namespace ensig {
+
+// Logistic regression with balanced class weights. Its score is the log-odds.
+extern const Learner kLogisticLearner;
+// A support vector machine with the gapped k-mer kernel. Its margin is at ±1.
+extern const Learner kGappedLearner;
+
+// Whether a number from a model file can be summed without ever giving NaN.
+inline bool IsSane(double number) { return std::abs(number) < 1e20; }
+
+}  // namespace ensig
