@@ -26,6 +26,7 @@ find_package(OpenSSL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(htslib REQUIRED IMPORTED_TARGET htslib)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+find_library(BIGWIG BigWig REQUIRED)
 find_library(CAF_CORE caf_core REQUIRED)
 
 # One target a layer; each links only the one below it.

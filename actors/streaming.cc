@@ -45,6 +45,7 @@ class StreamActor {
         ENSIG_ASSIGN_OR_RETURN(const Responses responses,
                                std::move(answers_.extract(next).mapped()));
         for (const auto& response : responses) {
+          job_->InOrder(*response);
           if (!client.write(*response)) return absl::CancelledError("the client has gone");
         }
       }

@@ -15,6 +15,7 @@ class StudyStore;
 
 std::unique_ptr<grpc::Service> FilesEndpoint(const FileStore& files);
 std::unique_ptr<grpc::Service> StudiesEndpoint(StudyStore& studies, const FileStore& files);
-std::unique_ptr<grpc::Service> ModelsEndpoint(Engine& engine, const FileStore& files);
+std::unique_ptr<grpc::Service> ModelsEndpoint(Engine& engine, const StudyStore& studies,
+                                              const FileStore& files);
 
 }  // namespace ensig

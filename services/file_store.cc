@@ -71,6 +71,10 @@ absl::Status FileStore::Locate(google::protobuf::Message& request) const {
                           : absl::PermissionDeniedError(
                                 "this server takes no path; upload the file and give its sha256");
     }
+    if (!file.study().empty()) {
+      ENSIG_ASSIGN_OR_RETURN(*file.mutable_path(), find_result_(file.study(), file.name()));
+      return absl::OkStatus();
+    }
     ENSIG_RETURN_IF_ERROR(Get(file.sha256()).status());
     file.set_path(folder_ / file.sha256());
     return absl::OkStatus();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,9 +14,14 @@ namespace ensig {
 // Uploaded files, each named by the SHA-256 of its content. Safe to call from any thread.
 class FileStore {
  public:
+  using FindResult = std::function<absl::StatusOr<std::filesystem::path>(const std::string& study,
+                                                                         const std::string& name)>;
+
   // Only a service that is private to its caller's process may allow paths.
-  FileStore(std::filesystem::path folder, bool allow_paths)
-      : folder_(std::move(folder)), allow_paths_(allow_paths) {}
+  FileStore(std::filesystem::path folder, bool allow_paths, FindResult find_result)
+      : folder_(std::move(folder)),
+        allow_paths_(allow_paths),
+        find_result_(std::move(find_result)) {}
 
   // `next` sets the next chunk and returns true, returns false at the end, or fails.
   absl::StatusOr<v1::StoredFile> Add(
@@ -31,6 +37,7 @@ class FileStore {
  private:
   std::filesystem::path folder_;
   bool allow_paths_;
+  FindResult find_result_;
 };
 
 }  // namespace ensig

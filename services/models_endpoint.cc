@@ -1,11 +1,15 @@
 #include "actors/engine.h"
 #include "ensig/application/encode.h"
+#include "ensig/application/explain.h"
 #include "ensig/application/predict.h"
+#include "ensig/application/scan.h"
+#include "ensig/application/variants.h"
 #include "ensig/genome/selection.h"
 #include "ensig/v1/models.grpc.pb.h"
 #include "services/calls.h"
 #include "services/endpoints.h"
 #include "services/file_store.h"
+#include "services/study_store.h"
 
 namespace ensig {
 namespace {
@@ -32,7 +36,8 @@ class OneTask final : public Job {
 
 class Models final : public v1::ModelsService::Service {
  public:
-  Models(Engine& engine, const FileStore& files) : engine_(engine), files_(files) {}
+  Models(Engine& engine, const StudyStore& studies, const FileStore& files)
+      : engine_(engine), studies_(studies), files_(files) {}
 
   grpc::Status Predict(
       grpc::ServerContext* call,
@@ -51,6 +56,54 @@ class Models final : public v1::ModelsService::Service {
       for (bool more = true; more; more = stream->Read(&request)) {
         ENSIG_RETURN_IF_ERROR(PredictBatch(predictor, std::move(request), client));
       }
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status Scan(grpc::ServerContext* call, const v1::ScanRequest* request,
+                    grpc::ServerWriter<v1::ScanResponse>* writer) override {
+    return Stream(call, *request, writer, ScanJob);
+  }
+
+  grpc::Status ScoreVariants(grpc::ServerContext* call, const v1::ScoreVariantsRequest* request,
+                             grpc::ServerWriter<v1::ScoreVariantsResponse>* writer) override {
+    return Stream(call, *request, writer, VariantsJob);
+  }
+
+  grpc::Status Explain(grpc::ServerContext* call, const v1::ExplainRequest* request,
+                       grpc::ServerWriter<v1::ExplainResponse>* writer) override {
+    return Stream(call, *request, writer, ExplainJob);
+  }
+
+  grpc::Status ExportWeights(grpc::ServerContext* call, const v1::ExportWeightsRequest* request,
+                             grpc::ServerWriter<v1::ExportWeightsResponse>* writer) override {
+    return Stream(call, *request, writer, WeightsJob);
+  }
+
+  grpc::Status ListModels(grpc::ServerContext* /*call*/, const v1::ListModelsRequest* request,
+                          v1::ListModelsResponse* response) override {
+    return Serve([&] {
+      google::protobuf::RepeatedPtrField<v1::Study> studies;
+      response->set_next_page_token(FillPage(studies_, *request, studies, &v1::Study::id));
+      for (const v1::Study& study : studies) {
+        for (const std::string& name : study.end().files()) {
+          if (!name.ends_with(".ensig")) continue;
+          v1::File& model = *response->add_models();
+          model.set_study(study.id());
+          model.set_name(name);
+        }
+      }
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status DescribeModel(grpc::ServerContext* /*call*/, const v1::DescribeModelRequest* request,
+                             v1::DescribeModelResponse* response) override {
+    return Serve([&]() -> absl::Status {
+      v1::File file = request->model();
+      ENSIG_RETURN_IF_ERROR(files_.Locate(file));
+      ENSIG_ASSIGN_OR_RETURN(const auto predictor, Predictor::Load(SourceOf(file)));
+      *response->mutable_model() = predictor->model();
       return absl::OkStatus();
     });
   }
@@ -90,13 +143,15 @@ class Models final : public v1::ModelsService::Service {
   }
 
   Engine& engine_;
+  const StudyStore& studies_;
   const FileStore& files_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> ModelsEndpoint(Engine& engine, const FileStore& files) {
-  return std::make_unique<Models>(engine, files);
+std::unique_ptr<grpc::Service> ModelsEndpoint(Engine& engine, const StudyStore& studies,
+                                              const FileStore& files) {
+  return std::make_unique<Models>(engine, studies, files);
 }
 
 }  // namespace ensig

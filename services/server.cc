@@ -35,10 +35,11 @@ class RunningServer final : public Server {
       : state_(std::move(state)),
         listen_(std::move(listen)),
         engine_(budget),
-        files_(state_->files(), /*allow_paths=*/listen_.empty()),
+        files_(state_->files(), /*allow_paths=*/listen_.empty(),
+               std::bind_front(&StudyStore::FindResult, &studies_)),
         studies_(state_->studies(), engine_),
         endpoints_{FilesEndpoint(files_), StudiesEndpoint(studies_, files_),
-                   ModelsEndpoint(engine_, files_)} {}
+                   ModelsEndpoint(engine_, studies_, files_)} {}
 
   ~RunningServer() override {
     studies_.Close();

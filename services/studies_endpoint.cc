@@ -77,14 +77,9 @@ class Studies final : public v1::StudiesService::Service {
   grpc::Status DownloadResult(grpc::ServerContext* /*call*/,
                               const v1::DownloadResultRequest* request,
                               grpc::ServerWriter<v1::DownloadResultResponse>* writer) override {
-    return WithStudy(request->id(), [&](const StudyLog& log) {
-      const v1::Study study = log.Snapshot();
-      if (!study.has_end()) return absl::FailedPreconditionError("the study is still running");
-      if (std::ranges::count(study.end().files(), request->name()) == 0) {
-        return absl::NotFoundError(
-            fmt::format("the study has no result {}", Quoted(request->name())));
-      }
-      std::ifstream file(log.results() / request->name(), std::ios::binary);
+    return Serve([&]() -> absl::Status {
+      ENSIG_ASSIGN_OR_RETURN(const auto path, studies_.FindResult(request->id(), request->name()));
+      std::ifstream file(path, std::ios::binary);
       v1::DownloadResultResponse response;
       std::string& chunk = *response.mutable_chunk();
       while (file) {

@@ -135,6 +135,17 @@ absl::StatusOr<std::shared_ptr<StudyLog>> StudyStore::Find(const std::string& id
   return found->second;
 }
 
+absl::StatusOr<std::filesystem::path> StudyStore::FindResult(const std::string& id,
+                                                             const std::string& name) const {
+  ENSIG_ASSIGN_OR_RETURN(const std::shared_ptr<StudyLog> log, Find(id));
+  const v1::Study study = log->Snapshot();
+  if (!study.has_end()) return absl::FailedPreconditionError("the study is still running");
+  if (std::ranges::count(study.end().files(), name) == 0) {
+    return absl::NotFoundError(fmt::format("the study has no result {}", Quoted(name)));
+  }
+  return log->results() / name;
+}
+
 std::vector<v1::Study> StudyStore::List(const std::string& after, int count) const {
   const std::scoped_lock lock(mutex_);
   std::vector<v1::Study> page;

@@ -54,6 +54,8 @@ class StudyStore {
   absl::StatusOr<std::shared_ptr<StudyLog>> Create(const v1::StudySpec& spec,
                                                    const std::string& request_id);
   absl::StatusOr<std::shared_ptr<StudyLog>> Find(const std::string& id) const;
+  absl::StatusOr<std::filesystem::path> FindResult(const std::string& id,
+                                                   const std::string& name) const;
   // Ids sort by age.
   std::vector<v1::Study> List(const std::string& after, int count) const;
   absl::Status Delete(const std::string& id);

@@ -11,6 +11,8 @@ namespace ensig {
 
 void AddInput(CLI::App& app, Invocation& invocation);
 void AddModel(CLI::App& app, Invocation& invocation);
+void AddScanFlags(CLI::App& app, Invocation& invocation);
+void AddVariantFlags(CLI::App& app, Invocation& invocation);
 void AddSelectionFlags(CLI::App& app, Invocation& invocation);
 void AddControlFlags(CLI::App& app, Invocation& invocation);
 void AddFeatureFlags(CLI::App& app, Invocation& invocation);

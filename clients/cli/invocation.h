@@ -4,15 +4,24 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "ensig/v1/spec.pb.h"
+#include "ensig/v1/models.pb.h"
 #include "services/server.h"
 
 namespace ensig {
+
+struct ScanOptions {
+  v1::ScanRequest request;
+  std::string bigwig;
+  std::string candidates;
+  bool whole_windows = false;
+};
 
 // A parsed command line. Its files have a name and a path, but no digest yet.
 struct Invocation {
   v1::StudySpec spec;
   std::vector<v1::File> models;
+  v1::File variants;
+  ScanOptions scan;
   std::string study_id;
   std::string out;
   bool overwrite = false;
@@ -29,6 +38,11 @@ absl::Status CancelStudy(const Invocation& invocation);
 absl::Status FetchStudy(const Invocation& invocation);
 absl::Status DeleteStudy(const Invocation& invocation);
 absl::Status PrintPredictions(const Invocation& invocation);
+absl::Status PrintScan(const Invocation& invocation);
+absl::Status PrintVariants(const Invocation& invocation);
+absl::Status PrintExplanations(const Invocation& invocation);
+absl::Status PrintWeights(const Invocation& invocation);
+absl::Status PrintDescription(const Invocation& invocation);
 absl::Status PrintFeatures(const Invocation& invocation);
 absl::Status RunServer(const Invocation& invocation);
 

@@ -12,9 +12,9 @@ namespace {
 
 constexpr int64_t kBatchRecords = 2048;
 
-std::shared_ptr<const v1::PredictResponse> Predict(const Predictor& predictor,
-                                                   std::span<const Record> records,
-                                                   const Context& context) {
+std::shared_ptr<v1::PredictResponse> Predict(const Predictor& predictor,
+                                             std::span<const Record> records,
+                                             const Context& context) {
   const std::vector<std::optional<double>> scores = predictor.Score(records, context);
   auto response = std::make_shared<v1::PredictResponse>();
   for (size_t i = 0; i < records.size(); ++i) {

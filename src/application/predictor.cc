@@ -50,6 +50,7 @@ Predictor::Predictor(v1::Model model, std::unique_ptr<const Classifier> classifi
 
       classifier_(std::move(classifier)) {
   model_.clear_parameters();
+  model_.clear_chosen_on();
 }
 
 std::vector<std::optional<double>> Predictor::Score(std::span<const Record> records,

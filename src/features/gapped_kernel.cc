@@ -105,15 +105,18 @@ GappedKernel::GappedKernel(const v1::GappedKernel& shape)
   for (double& value : spectrum) value *= value;
   weights_ = FromSpectrum(spectrum, length_);
   weights_.resize(shape.d() + 1);
+  for (uint32_t bits = 0; bits < reversed_.size(); ++bits) {
+    weight_of_mismatches_.push_back(std::popcount(bits) <= shape.d() ? weights_[std::popcount(bits)]
+                                                                     : 0);
+  }
 }
 
 std::vector<double> GappedKernel::Spectrum(double smoothing) const {
   std::vector<double> spectrum = Krawtchouk(weights_, length_);
   if (smoothing == 1) return spectrum;
-  for (int w = 0; w <= length_; ++w)
-    spectrum[w] = std::max(0.0, spectrum[w]) * std::pow(smoothing, w);
-  // The constant term only says that a sequence has l-mers, and would swamp the rest.
-  spectrum[0] = 0;
+  // Raising the coarsest terms further would let base composition swamp the motifs.
+  constexpr int kCoarse = 3;
+  for (int w = kCoarse + 1; w <= length_; ++w) spectrum[w] *= std::pow(smoothing, w - kCoarse);
   const double scale = weights_[0] / FromSpectrum(spectrum, length_)[0];
   for (double& value : spectrum) value *= scale;
   return spectrum;
@@ -154,8 +157,6 @@ std::vector<double> GappedKernel::SelfInWindows(std::string_view bases, int64_t 
     storage[3 * room + count] = reversed_[~codes[at] & (reversed_.size() - 1)];
     starts[count++] = at;
   }
-  std::vector<double> weight_of_bits(kMaxLmerLength + 1);
-  std::ranges::copy(weights_, weight_of_bits.begin());
 
   // A pair counts in each window from the first that holds its end to the last that holds its
   // start.
@@ -170,8 +171,8 @@ std::vector<double> GappedKernel::SelfInWindows(std::string_view bases, int64_t 
         planes, i, i, end, static_cast<int>(weights_.size()) - 1, near.data());
     for (const int32_t j : std::span(near).first(found)) {
       const auto weight = [&](int plane) {
-        return weight_of_bits[std::popcount<uint32_t>((planes[0][i] ^ planes[plane][j]) |
-                                                      (planes[1][i] ^ planes[plane + 1][j]))];
+        return weight_of_mismatches_[(planes[0][i] ^ planes[plane][j]) |
+                                     (planes[1][i] ^ planes[plane + 1][j])];
       };
       const double both = (j == i ? 1 : 2) * (weight(0) + weight(2));
       changes[starts[j] <= reach ? 0 : (starts[j] - reach + step - 1) / step] += both;

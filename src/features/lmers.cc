@@ -68,6 +68,12 @@ std::vector<uint16_t> BitReversals(int length) {
   return reversed;
 }
 
+uint32_t ReverseIndex(uint32_t index, int length) {
+  uint32_t reverse = 0;
+  for (int at = 0; at < length; ++at) reverse = reverse * 4 + 3 - (index >> (2 * at) & 3);
+  return reverse;
+}
+
 std::string LmerAt(uint32_t index, int length) {
   std::string lmer(length, 0);
   for (int at = 0; at < length; ++at) lmer[length - 1 - at] = kBaseLetters[index >> (2 * at) & 3];
@@ -87,6 +93,17 @@ void LmerTable::Clear() const {
 
 void LmerTable::Codes(std::string_view bases, std::vector<uint32_t>& codes) const {
   LmerCodes(bases, length_, cells_.stride, unknown(), codes);
+}
+
+float& LmerTable::At(std::string_view lmer) const {
+  uint32_t row = 0;
+  uint32_t column = 0;
+  for (int at = 0; at < length_; ++at) {
+    const uint32_t code = BaseCode(lmer[at]);
+    row |= ((code ^ code >> 1) & 1) << at;
+    column |= code >> 1 << at;
+  }
+  return cells_[row][column];
 }
 
 void LmerTable::AddOtherStrand() const {

@@ -21,6 +21,14 @@ std::string Chromosome::Bases(int64_t start, int64_t end) const {
   return bases;
 }
 
+absl::StatusOr<FastaReader> OpenGenomeFasta(const Source& source) {
+  ENSIG_ASSIGN_OR_RETURN(LineReader lines, LineReader::Open(source, "a genome in FASTA"));
+  ENSIG_ASSIGN_OR_RETURN(const bool is_fasta, StartsFasta(lines));
+  if (!is_fasta)
+    return lines.Error("expected a genome in FASTA, but found {}", Quoted(lines.line()));
+  return FastaReader(std::move(lines));
+}
+
 void Genome::Unmap::operator()(BaseBlock* blocks) const { munmap(blocks, bytes); }
 
 // A mapping grows without a copy, so a genome never needs twice its size.
@@ -44,11 +52,7 @@ BaseBlock* Genome::Extend(int64_t count) {
 absl::StatusOr<Genome> Genome::Read(const Source& source, int64_t memory_bytes,
                                     const Context& context) {
   constexpr size_t kPiece = size_t{1} << 15;
-  ENSIG_ASSIGN_OR_RETURN(LineReader lines, LineReader::Open(source, "a genome in FASTA"));
-  ENSIG_ASSIGN_OR_RETURN(const bool is_fasta, StartsFasta(lines));
-  if (!is_fasta)
-    return lines.Error("expected a genome in FASTA, but found {}", Quoted(lines.line()));
-  FastaReader fasta(std::move(lines));
+  ENSIG_ASSIGN_OR_RETURN(FastaReader fasta, OpenGenomeFasta(source));
   Genome genome;
   genome.name_ = source.name;
   std::string text;

@@ -30,6 +30,7 @@ class Gapped final : public Classifier, public Additive {
   void Save(v1::Model& model) const override {
     v1::GappedModel& saved = *model.mutable_gapped();
     saved.set_bias(fit_.bias);
+    saved.set_products(fit_.products);
     saved.set_cost(fit_.cost);
     saved.set_smoothing(fit_.smoothing);
     const MatrixView<float>& cells = fit_.weights.cells();

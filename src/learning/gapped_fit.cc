@@ -1,12 +1,13 @@
 #include "src/learning/gapped_fit.h"
 
-#include <array>
-#include <map>
+#include <optional>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "ensig/features/gapped_kernel.h"
 #include "ensig/numeric/ordering.h"
 #include "ensig/runtime/status.h"
+#include "ensig/sampling/groups.h"
 #include "ensig/sampling/partition.h"
 #include "ensig/sequence/bases.h"
 #include "src/learning/svm_solver.h"
@@ -31,6 +32,8 @@ class KernelMatrix {
             }};
   }
 
+  int products() const { return products_; }
+
   LmerTable TakeWeights(const Eigen::VectorXd& coefficients, double smoothing) {
     Spread(coefficients, smoothing);
     return std::move(table_);
@@ -45,6 +48,7 @@ class KernelMatrix {
   }
 
   void Spread(const Eigen::VectorXd& coefficients, double smoothing) const {
+    ++products_;
     table_.Clear();
     std::vector<uint32_t> codes;
     for (int64_t at = 0; at < coefficients.size() && !context_.stopped(); ++at) {
@@ -72,6 +76,7 @@ class KernelMatrix {
   const Context& context_;
   GappedKernel kernel_;
   LmerTable table_;
+  mutable int products_ = 0;
 };
 
 Eigen::VectorXd Costs(const Lesson& lesson, double cost) {
@@ -83,62 +88,85 @@ Eigen::VectorXd Costs(const Lesson& lesson, double cost) {
   return costs;
 }
 
+// Shifted copies of a locus in other folds would reward the kernel that memorises best. Long
+// records can all chain together through their repeats, and then keep their own groups.
+Sample WithNearCopiesGrouped(const Lesson& lesson) {
+  Sample sample = lesson.sample;
+  Grouping grouping(sample.size());
+  std::vector<const Record*> members;
+  absl::flat_hash_map<int32_t, int32_t> first_of_group;
+  for (int32_t at = 0; at < sample.size(); ++at) {
+    members.push_back(&lesson.data.records[sample.rows[at]]);
+    grouping.Join(first_of_group.try_emplace(sample.groups[at], at).first->second, at);
+  }
+  JoinNearCopies(members, grouping);
+  sample.groups = grouping.Numbers();
+  std::vector<int64_t> sizes(sample.size());
+  for (const int32_t group : sample.groups) ++sizes[group];
+  return std::ranges::max(sizes) * 4 < sample.size() ? sample : lesson.sample;
+}
+
 struct Candidate {
   double smoothing = 1;
   double cost = 1;
   std::vector<float> held_out;
-  double auroc = 0;
+  double auroc = -1;
 };
 
-// Cross-validates one smoothing at each of the ascending costs.
-std::vector<Candidate> Validate(const Lesson& lesson, const KernelMatrix& matrix,
-                                std::span<const uint8_t> folds, int fold_count, double smoothing,
-                                std::vector<double> costs, const Context& context) {
-  // Enough to rank the held-out records.
-  const double kTolerance = getenv("CVTOL") ? atof(getenv("CVTOL")) : 0.1;
-  std::vector<Candidate> candidates;
-  for (const double cost : costs)
-    candidates.push_back({smoothing, cost, std::vector<float>(folds.size())});
-  SvmSolver solver = matrix.SolverFor(smoothing);
-  for (Candidate& candidate : candidates) {
-    for (int fold = 0; fold < fold_count; ++fold) {
-      Eigen::VectorXd allowed = Costs(lesson, candidate.cost);
-      for (int64_t at = 0; at < allowed.size(); ++at) allowed[at] *= folds[at] == fold ? 0 : 1;
-      solver.Solve(allowed, kTolerance, context);
+// Chooses the smoothing and then the cost by cross-validation, unless the user fixed them.
+class Tuner {
+ public:
+  Tuner(const Lesson& lesson, const KernelMatrix& matrix, const Context& context)
+      : lesson_(lesson), matrix_(matrix), context_(context) {}
+
+  Candidate Choose() {
+    const v1::GappedOptions& options = lesson_.spec.gapped();
+    best_ = {options.has_smoothing() ? options.smoothing() : 1,
+             options.has_cost() ? options.cost() : 1};
+    if (lesson_.spec.protocol() == v1::PROTOCOL_PUBLISHED) return best_;
+    const auto folds = Partition(WithNearCopiesGrouped(lesson_), std::vector(kFolds, 1.0),
+                                 /*down_sample=*/false, lesson_.random);
+    if (!folds) return best_;
+    folds_ = *folds;
+    std::optional<SvmSolver> leader;
+    for (const double smoothing :
+         options.has_smoothing() ? std::vector{best_.smoothing} : std::vector{0.55, 0.35, 0.85}) {
+      SvmSolver solver = matrix_.SolverFor(smoothing);
+      if (Improves(solver, smoothing, best_.cost)) leader = std::move(solver);
+    }
+    if (!options.has_cost() && !Improves(*leader, best_.smoothing, 2.5))
+      Improves(*leader, best_.smoothing, 0.5);
+    return best_;
+  }
+
+ private:
+  static constexpr int kFolds = 4;
+
+  bool Improves(SvmSolver& solver, double smoothing, double cost) {
+    // Enough to rank the held-out records.
+    constexpr double kTolerance = 0.1;
+    Candidate candidate{smoothing, cost, std::vector<float>(folds_.size())};
+    for (int fold = 0; fold < kFolds; ++fold) {
+      Eigen::VectorXd costs = Costs(lesson_, cost);
+      for (int64_t at = 0; at < costs.size(); ++at) costs[at] *= folds_[at] == fold ? 0 : 1;
+      solver.Solve(costs, kTolerance, context_);
       const Eigen::VectorXd scores = solver.Scores();
       for (int64_t at = 0; at < scores.size(); ++at) {
-        if (folds[at] == fold) candidate.held_out[at] = static_cast<float>(scores[at]);
+        if (folds_[at] == fold) candidate.held_out[at] = static_cast<float>(scores[at]);
       }
     }
-    candidate.auroc = AreasUnderCurves(candidate.held_out, lesson.sample.positives).roc;
-    if (getenv("GRID")) fprintf(stderr, "%.4f ", candidate.auroc);
+    candidate.auroc = AreasUnderCurves(candidate.held_out, lesson_.sample.positives).roc;
+    if (candidate.auroc <= best_.auroc) return false;
+    best_ = std::move(candidate);
+    return true;
   }
-  if (getenv("GRID")) fprintf(stderr, "s=%g\n", smoothing);
-  return candidates;
-}
 
-Candidate Tune(const Lesson& lesson, const KernelMatrix& matrix, const Context& context) {
-  const v1::GappedOptions& options = lesson.spec.gapped();
-  Candidate best{options.has_smoothing() ? options.smoothing() : 1,
-                 options.has_cost() ? options.cost() : 1};
-  if (options.has_smoothing() && options.has_cost() &&
-      lesson.spec.protocol() == v1::PROTOCOL_PUBLISHED)
-    return best;
-  constexpr std::array kShares = {1.0, 1.0, 1.0, 1.0};
-  const auto folds = Partition(lesson.sample, kShares, /*down_sample=*/false, lesson.random);
-  if (!folds) return best;
-  for (const double smoothing : options.has_smoothing()
-                                    ? std::vector{best.smoothing}
-                                    : std::vector{1.0, 0.7, 0.5, 0.35, 0.25, 0.15}) {
-    for (Candidate& candidate : Validate(
-             lesson, matrix, *folds, kShares.size(), smoothing,
-             options.has_cost() ? std::vector{best.cost} : std::vector{0.05, 0.15, 0.4, 1.0, 3.0},
-             context)) {
-      if (candidate.auroc > best.auroc) best = std::move(candidate);
-    }
-  }
-  return best;
-}
+  const Lesson& lesson_;
+  const KernelMatrix& matrix_;
+  const Context& context_;
+  std::vector<uint8_t> folds_;
+  Candidate best_;
+};
 
 }  // namespace
 
@@ -146,11 +174,15 @@ absl::StatusOr<GappedFit> FitGapped(const Lesson& lesson, const Context& context
   // LS-GKM's own default.
   constexpr double kTolerance = 0.001;
   KernelMatrix matrix(lesson, context);
-  Candidate chosen = Tune(lesson, matrix, context);
+  Candidate chosen = Tuner(lesson, matrix, context).Choose();
   SvmSolver solver = matrix.SolverFor(chosen.smoothing);
   solver.Solve(Costs(lesson, chosen.cost), kTolerance, context);
-  GappedFit fit{matrix.TakeWeights(solver.coefficients(), chosen.smoothing), solver.bias(),
-                chosen.cost, chosen.smoothing, std::move(chosen.held_out)};
+  GappedFit fit{matrix.TakeWeights(solver.coefficients(), chosen.smoothing),
+                solver.bias(),
+                chosen.cost,
+                chosen.smoothing,
+                matrix.products(),
+                std::move(chosen.held_out)};
   ENSIG_RETURN_IF_ERROR(context.Check());
   return fit;
 }

@@ -13,6 +13,7 @@ struct GappedFit {
   double bias = 0;
   double cost = 1;
   double smoothing = 1;
+  int products = 0;
   std::vector<float> held_out;  // From the tuning, if there was any.
 };
 

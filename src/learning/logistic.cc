@@ -64,15 +64,13 @@ class MotifLinear final : public Linear, public Additive {
                                    int64_t step) const override {
     const int length = encoder_.lmer_length();
     if (length == 0 || window < length) return {};
-    const LmerTable starts =
-        Table([&](const std::string& lmer) { return Terms(lmer, 0, 1, window); });
-    const LmerTable tails =
-        Table([&](const std::string& lmer) { return Terms(lmer, 1, length, window); });
+    const std::shared_ptr<const WindowTables> tables = TablesFor(window);
+    const LmerTable& starts = tables->starts;
     thread_local std::vector<uint32_t> codes;
     starts.Codes(bases, codes);
     std::vector<double> scores = starts.WindowSums(codes, window - length + 1, step);
     for (size_t i = 0; i < scores.size(); ++i)
-      scores[i] += linear().bias + tails[codes[i * step + window - length]];
+      scores[i] += linear().bias + tables->tails[codes[i * step + window - length]];
     return scores;
   }
 
@@ -91,6 +89,22 @@ class MotifLinear final : public Linear, public Additive {
   }
 
  private:
+  struct WindowTables {
+    int64_t window;
+    LmerTable starts;
+    LmerTable tails;
+  };
+
+  std::shared_ptr<const WindowTables> TablesFor(int64_t window) const {
+    const std::scoped_lock lock(mutex_);
+    if (!latest_ || latest_->window != window) {
+      latest_ = std::make_shared<WindowTables>(WindowTables{
+          window, Table([&](const std::string& lmer) { return Terms(lmer, 0, 1, window); }),
+          Table([&](const std::string& lmer) { return Terms(lmer, 1, lmer.size(), window); })});
+    }
+    return latest_;
+  }
+
   double Term(std::string_view kmer, int64_t window) const {
     return encoder_.Term(kmer, cell_weights_, window);
   }
@@ -107,17 +121,17 @@ class MotifLinear final : public Linear, public Additive {
   template <typename Value>
   LmerTable Table(Value value) const {
     LmerTable table(encoder_.lmer_length());
-    std::vector<uint32_t> code;
     for (uint32_t index = 0; index < 1U << (2 * table.length()); ++index) {
       const std::string lmer = LmerAt(index, table.length());
-      table.Codes(lmer, code);
-      table[code[0]] = static_cast<float>(value(lmer));
+      table.At(lmer) = static_cast<float>(value(lmer));
     }
     return table;
   }
 
   Encoder encoder_;
   std::vector<double> cell_weights_;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const WindowTables> latest_;
 };
 
 ClassifierOr Fit(const Lesson& lesson, const Context& context) {

@@ -151,9 +151,7 @@ void SvmSolver::Solve(const VectorXd& costs, double tolerance, const Context& co
     const bool feasible =
         (beta_.cwiseMax(low).cwiseMin(high) - beta_).lpNorm<Eigen::Infinity>() < 1e-9;
     const VectorXd violation = pull.cwiseMax(beta_ - high).cwiseMin(beta_ - low);
-    if (getenv("TRACE"))
-      fprintf(stderr, "%d v %.4f rest %.3f moving %ld\n", products,
-              violation.lpNorm<Eigen::Infinity>(), rest_, (step.array() != 0).count());
+
     if (feasible && products > 0 && violation.lpNorm<Eigen::Infinity>() < tolerance) return;
     const VectorXd image = product_(step);
     const double curvature = step.dot(image);

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
+#include "ensig/sequence/bases.h"
 
 namespace ensig {
 namespace {
@@ -73,6 +74,32 @@ void JoinRelated(std::span<const Record* const> members, std::span<const uint64_
       reach = std::max(reach, end);
       previous = member;
     }
+  }
+}
+
+void JoinNearCopies(std::span<const Record* const> members, Grouping& grouping) {
+  constexpr int64_t kRepeat = 20;
+  // One 32-mer in 16 is kept, chosen by its content so that all its copies are.
+  std::vector<std::pair<uint64_t, int32_t>> words;
+  for (int32_t member = 0; member < std::ssize(members); ++member) {
+    uint64_t forward = 0;
+    uint64_t reverse = 0;
+    int64_t run = 0;
+    for (const char base : members[member]->bases) {
+      const uint64_t code = BaseCode(base);
+      run = code == kUnknownBase ? 0 : run + 1;
+      forward = forward << 2 | (code & 3);
+      reverse = reverse >> 2 | (3 - code) << 62;
+      const uint64_t word = std::min(forward, reverse);
+      if (run >= 32 && word * 0x9e3779b97f4a7c15 >> 60 == 1) words.emplace_back(word, member);
+    }
+  }
+  std::ranges::sort(words);
+  for (auto first = words.begin(), end = first; first != words.end(); first = end) {
+    end = std::find_if(first, words.end(),
+                       [&](const auto& word) { return word.first != first->first; });
+    for (auto copy = first + 1; copy < end && end - first < kRepeat; ++copy)
+      grouping.Join(first->second, copy->second);
   }
 }
 

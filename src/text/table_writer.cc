@@ -13,8 +13,17 @@
 
 namespace ensig {
 
+namespace {
+
+bool IsPrintableAscii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
+}  // namespace
+
 std::string PlainText(std::string_view text) {
   std::string plain(text);
+  if (IsPrintableAscii(text)) return plain;
   std::ranges::replace_if(plain, [](char c) { return absl::ascii_iscntrl(c); }, ' ');
   return google::protobuf::internal::IsStructurallyValidUTF8(plain) ? plain
                                                                     : absl::CHexEscape(plain);
@@ -24,7 +33,7 @@ TableWriter& TableWriter::Add(std::string_view text) {
   // A leading quote would make a reader take the following tabs and lines into the cell.
   constexpr std::string_view kActive = "=+-@\"";
   if (text.size() > 1 && kActive.find(text[0]) != std::string_view::npos) text_ += '\'';
-  return AddFormatted(PlainText(text));
+  return IsPrintableAscii(text) ? AddFormatted(text) : AddFormatted(PlainText(text));
 }
 
 TableWriter& TableWriter::Add(double number) {

@@ -1,6 +1,7 @@
 """What every benchmark uses: timing, inputs and the report."""
 
 import gzip
+import json
 import os
 import subprocess
 import time
@@ -133,6 +134,10 @@ def paper_sized_windows() -> list[tuple[str, int, int]]:
     with gzip.open(DATA / "fantom5/robust_whole_genome.bed.gz", "rt") as file:
         rows = [line.split() for line in file if line.startswith("chr")]
     return windows(max(4, int(row[2]) - int(row[1])) for row in rows)
+
+
+def summary(out: str) -> dict:
+    return json.loads((WORK / out / "summary.json").read_text())
 
 
 def columns(path: Path) -> dict[str, list[str]]:

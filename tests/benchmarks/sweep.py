@@ -115,7 +115,7 @@ def compare(
     our_mcc = max(map(float, bench.columns(bench.WORK / "sweep/curve.tsv")["mcc"]))
     splits = splits_of(fasta, bench.WORK / "sweep", protocol)
     rows = []
-    for solver, tolerance in (("lbfgs", 1e-4), ("lbfgs", 1e-6), ("newton-cholesky", 1e-5)):
+    for solver, tolerance in (("lbfgs", 1e-4), ("newton-cholesky", 1e-5)):
         seconds, curves, errors = zip(
             *(peer_sweep(split, solver, tolerance) for split in splits), strict=True
         )

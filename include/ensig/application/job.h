@@ -12,7 +12,7 @@
 namespace ensig {
 
 // Responses of one call, in order, each well under gRPC's 4 MiB.
-using Responses = std::vector<std::shared_ptr<const google::protobuf::Message>>;
+using Responses = std::vector<std::shared_ptr<google::protobuf::Message>>;
 
 // Work whose answer is a stream, cut into tasks that hold a bounded part of the input each.
 class Job {
@@ -25,6 +25,9 @@ class Job {
 
   // Reads on, and returns an empty task at the end. One call at a time.
   virtual absl::StatusOr<Task> Next(const Context& context) = 0;
+
+  // Sees each response just before it is sent, for what depends on those before it.
+  virtual void InOrder(google::protobuf::Message& /*response*/) {}
 };
 
 }  // namespace ensig

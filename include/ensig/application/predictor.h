@@ -21,7 +21,7 @@ class Predictor {
 
   Predictor(v1::Model model, std::unique_ptr<const Classifier> classifier);
 
-  // Without its parameters.
+  // Without its parameters and its records' hashes.
   const v1::Model& model() const { return model_; }
   // Null for a model that is not a sum over words.
   const Additive* additive() const { return classifier_->additive(); }

@@ -23,8 +23,8 @@ class GappedKernel {
   // c, up to the most mismatches that count.
   std::span<const double> weights() const { return weights_; }
 
-  // For LmerTable::Convolve. `smoothing` multiplies the eigenvalue of w positions by smoothing^w,
-  // and all are then scaled to keep c[0]; 1 gives the kernel itself.
+  // For LmerTable::Convolve. `smoothing` multiplies the eigenvalue of w > 3 positions by
+  // smoothing^(w − 3), and all are then scaled to keep c[0]; 1 gives the kernel itself.
   std::vector<double> Spectrum(double smoothing = 1) const;
 
   // K(x, x)
@@ -36,6 +36,7 @@ class GappedKernel {
  private:
   int length_;
   std::vector<double> weights_;
+  std::vector<double> weight_of_mismatches_;  // By the positions that differ, a bit each.
   std::vector<uint16_t> reversed_;
 };
 

@@ -30,7 +30,8 @@ class LmerTable {
   void Codes(std::string_view bases, std::vector<uint32_t>& codes) const;
   // A spare cell, which is 0 after Convolve().
   uint32_t unknown() const { return static_cast<uint32_t>(cells_.cols); }
-  uint32_t Code(uint32_t row, uint32_t column) const { return row * cells_.stride + column; }
+  // `lmer` has no N.
+  float& At(std::string_view lmer) const;
 
   // The row of the reverse complements of a row's l-mers; for a column, also invert the bits.
   uint32_t Reversed(uint32_t bits) const { return reversed_[bits]; }
@@ -63,6 +64,9 @@ void LmerCodes(std::string_view bases, int length, uint32_t strong_scale, uint32
 
 // For each number of `length` bits, those bits in reverse order.
 std::vector<uint16_t> BitReversals(int length);
+
+// The index of an l-mer's reverse complement, where indices are as for LmerAt().
+uint32_t ReverseIndex(uint32_t index, int length);
 
 // The l-mer with this index among all of its length in alphabetical order.
 std::string LmerAt(uint32_t index, int length);

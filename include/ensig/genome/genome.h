@@ -10,7 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "ensig/runtime/context.h"
 #include "ensig/sequence/bases.h"
-#include "ensig/text/line_reader.h"
+#include "ensig/sequence/fasta.h"
 
 namespace ensig {
 
@@ -40,6 +40,9 @@ class Chromosome {
   int64_t length_;
   const BaseBlock* blocks_ = nullptr;
 };
+
+// Refuses a file that is not FASTA.
+absl::StatusOr<FastaReader> OpenGenomeFasta(const Source& source);
 
 // A whole genome in memory. It needs no index and writes none.
 class Genome {

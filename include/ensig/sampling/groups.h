@@ -28,6 +28,10 @@ class Grouping {
 void JoinRelated(std::span<const Record* const> members, std::span<const uint64_t> fingerprints,
                  Grouping& grouping);
 
+// Joins members that share a stretch of about 50 bases on either strand, as shifted windows of one
+// locus do. A stretch that many members hold is a repeat, and joins none.
+void JoinNearCopies(std::span<const Record* const> members, Grouping& grouping);
+
 // Joins members whose intervals are on the same chromosome.
 void JoinChromosomes(std::span<const Record* const> members, Grouping& grouping);
 

@@ -15,6 +15,9 @@ class OutputFile {
  public:
   static absl::StatusOr<OutputFile> Create(const std::filesystem::path& folder);
 
+  // The hidden file, for a library that must write it by name.
+  const std::filesystem::path& draft() const { return *draft_; }
+
   // Errors wait for Finish().
   void Write(std::string_view bytes);
   // Closes the file, still hidden. Commit() does so if need be.
