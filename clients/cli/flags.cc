@@ -248,10 +248,16 @@ void AddTrainingFlags(CLI::App& app, Invocation& invocation) {
                     [&](int n) { spec.mutable_gapped()->mutable_kernel()->set_k(n); });
   gapped.Value<int>("-d,--mismatches", "N", "The most mismatches that count (default 3)",
                     [&](int n) { spec.mutable_gapped()->mutable_kernel()->set_d(n); });
-  gapped.Value<double>("-C,--cost", "C", "Default: tuned; published: 1",
-                       [&](double cost) { spec.mutable_gapped()->set_cost(cost); });
+  gapped.Value<double>("-C,--cost", "C", "Default: tuned; published: 1", [&](double cost) {
+    spec.mutable_gapped()->mutable_settings()->set_cost(cost);
+  });
   gapped.Value<double>("--smoothing", "S", "From 0.05 to 1 (none). Default: tuned; published: 1",
-                       [&](double smoothing) { spec.mutable_gapped()->set_smoothing(smoothing); });
+                       [&](double smoothing) {
+                         spec.mutable_gapped()->mutable_settings()->set_smoothing(smoothing);
+                       });
+  gapped.Value<double>(
+      "--focus", "F", "Extra weight for a record's middle. Default: tuned; published: 0",
+      [&](double focus) { spec.mutable_gapped()->mutable_settings()->set_focus(focus); });
 }
 
 void AddSimulationFlags(CLI::App& app, Invocation& invocation) {

@@ -4,6 +4,7 @@
 
 #include "ensig/features/gapped_kernel.h"
 #include "ensig/runtime/status.h"
+#include "src/learning/focus.h"
 #include "src/learning/gapped_fit.h"
 #include "src/learning/learners.h"
 
@@ -21,7 +22,8 @@ class Gapped final : public Classifier, public Additive {
     std::vector<uint32_t> codes;
     for (const int32_t row : rows) {
       fit_.weights.Codes(data.records[row].bases, codes);
-      scores.push_back(fit_.bias + fit_.weights.Sum(codes) * data.features[row][data.columns[0]]);
+      scores.push_back(fit_.bias + FocusedSum(fit_.weights, codes, fit_.settings.focus()) *
+                                       data.features[row][data.columns[0]]);
     }
     return scores;
   }
@@ -31,8 +33,7 @@ class Gapped final : public Classifier, public Additive {
     v1::GappedModel& saved = *model.mutable_gapped();
     saved.set_bias(fit_.bias);
     saved.set_products(fit_.products);
-    saved.set_cost(fit_.cost);
-    saved.set_smoothing(fit_.smoothing);
+    *saved.mutable_settings() = fit_.settings;
     const MatrixView<float>& cells = fit_.weights.cells();
     saved.mutable_weights()->Reserve(static_cast<int>(cells.rows * cells.cols * 9 / 16));
     for (uint32_t row = 0; row < cells.rows; ++row) {
@@ -49,9 +50,12 @@ class Gapped final : public Classifier, public Additive {
     std::vector<uint32_t> codes;
     fit_.weights.Codes(bases, codes);
     const double share = 1 / std::sqrt(kernel_.Self(bases)) / kernel_.length();
-    for (size_t at = 0; at < codes.size(); ++at) {
-      for (double& base : std::span(explanation.bases).subspan(at, kernel_.length()))
-        base += share * fit_.weights[codes[at]];
+    for (const Zone& zone : ZonesOf(std::ssize(codes), fit_.settings.focus())) {
+      for (int64_t at = zone.margin; at < std::ssize(codes) - zone.margin; ++at) {
+        for (double& base : std::span(explanation.bases).subspan(at, kernel_.length())) {
+          base += share * zone.weight * fit_.weights[codes[at]];
+        }
+      }
     }
     return explanation;
   }
@@ -60,11 +64,15 @@ class Gapped final : public Classifier, public Additive {
                                    int64_t step) const override {
     thread_local std::vector<uint32_t> codes;
     fit_.weights.Codes(bases, codes);
-    std::vector<double> scores =
-        fit_.weights.WindowSums(codes, window - kernel_.length() + 1, step);
+    const int64_t lmers = window - kernel_.length() + 1;
     const std::vector<double> selves = kernel_.SelfInWindows(bases, window, step);
-    for (size_t i = 0; i < scores.size(); ++i)
-      scores[i] = fit_.bias + scores[i] / std::sqrt(selves[i]);
+    std::vector<double> scores(selves.size(), fit_.bias);
+    for (const Zone& zone : ZonesOf(lmers, fit_.settings.focus())) {
+      const std::vector<double> sums =
+          fit_.weights.WindowSums(zone.Of(std::span(codes)), lmers - 2 * zone.margin, step);
+      for (size_t i = 0; i < sums.size(); ++i)
+        scores[i] += zone.weight * sums[i] / std::sqrt(selves[i]);
+    }
     return scores;
   }
 
@@ -86,10 +94,11 @@ ClassifierOr Load(const v1::Model& model) {
   const v1::GappedModel& saved = model.gapped();
   const v1::Feature& scale = model.features().features(0);
   if (!scale.has_kernel() || model.features().span() < scale.kernel().l() ||
-      !IsSane(saved.bias()) || !std::ranges::all_of(saved.weights(), IsSane)) {
+      !IsSane(saved.bias()) || !IsSane(saved.settings().focus()) ||
+      !std::ranges::all_of(saved.weights(), IsSane)) {
     return BadInput("it has no sound gapped k-mer weights");
   }
-  GappedFit fit{LmerTable(scale.kernel().l()), saved.bias(), saved.cost(), saved.smoothing()};
+  GappedFit fit{LmerTable(scale.kernel().l()), saved.bias(), saved.settings()};
   const MatrixView<float>& cells = fit.weights.cells();
   std::span<const float> left(saved.weights().data(), saved.weights_size());
   for (uint32_t row = 0; row < cells.rows; ++row) {

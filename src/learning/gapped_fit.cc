@@ -10,6 +10,7 @@
 #include "ensig/sampling/groups.h"
 #include "ensig/sampling/partition.h"
 #include "ensig/sequence/bases.h"
+#include "src/learning/focus.h"
 #include "src/learning/svm_solver.h"
 
 namespace ensig {
@@ -24,18 +25,18 @@ class KernelMatrix {
         kernel_(lesson.spec.gapped().kernel()),
         table_(kernel_.length()) {}
 
-  SvmSolver SolverFor(double smoothing) const {
+  SvmSolver SolverFor(const v1::GappedSettings& settings) const {
     return {lesson_.sample.size(), lesson_.sample.positives,
-            [this, smoothing](const Eigen::VectorXd& coefficients) {
-              Spread(coefficients, smoothing);
-              return Collect();
+            [this, settings](const Eigen::VectorXd& coefficients) {
+              Spread(coefficients, settings);
+              return Collect(settings);
             }};
   }
 
   int products() const { return products_; }
 
-  LmerTable TakeWeights(const Eigen::VectorXd& coefficients, double smoothing) {
-    Spread(coefficients, smoothing);
+  LmerTable TakeWeights(const Eigen::VectorXd& coefficients, const v1::GappedSettings& settings) {
+    Spread(coefficients, settings);
     return std::move(table_);
   }
 
@@ -47,26 +48,29 @@ class KernelMatrix {
     return lesson_.data.features[lesson_.sample.rows[at]][lesson_.data.columns[0]];
   }
 
-  void Spread(const Eigen::VectorXd& coefficients, double smoothing) const {
+  void Spread(const Eigen::VectorXd& coefficients, const v1::GappedSettings& settings) const {
     ++products_;
     table_.Clear();
     std::vector<uint32_t> codes;
     for (int64_t at = 0; at < coefficients.size() && !context_.stopped(); ++at) {
       if (coefficients[at] == 0) continue;
       table_.Codes(Bases(at), codes);
-      table_.Scatter(codes, static_cast<float>(coefficients[at] * Scale(at)));
+      for (const Zone& zone : ZonesOf(std::ssize(codes), settings.focus())) {
+        table_.Scatter(zone.Of(std::span(codes)),
+                       static_cast<float>(zone.weight * coefficients[at] * Scale(at)));
+      }
     }
     table_.AddOtherStrand();
-    table_.Convolve(kernel_.Spectrum(smoothing), context_);
+    table_.Convolve(kernel_.Spectrum(settings.smoothing()), context_);
   }
 
-  Eigen::VectorXd Collect() const {
+  Eigen::VectorXd Collect(const v1::GappedSettings& settings) const {
     Eigen::VectorXd sums = Eigen::VectorXd::Zero(lesson_.sample.size());
     context_.ForRanges(sums.size(), 512, [&](int64_t begin, int64_t end) {
       std::vector<uint32_t> codes;
       for (int64_t at = begin; at < end; ++at) {
         table_.Codes(Bases(at), codes);
-        sums[at] = table_.Sum(codes) * Scale(at);
+        sums[at] = FocusedSum(table_, codes, settings.focus()) * Scale(at);
       }
     });
     return sums;
@@ -107,47 +111,62 @@ Sample WithNearCopiesGrouped(const Lesson& lesson) {
 }
 
 struct Candidate {
-  double smoothing = 1;
-  double cost = 1;
+  v1::GappedSettings settings;
   std::vector<float> held_out;
   double auroc = -1;
 };
 
-// Chooses the smoothing and then the cost by cross-validation, unless the user fixed them.
+// Chooses the focus, the smoothing and the cost in turn, by cross-validation, unless the user fixed
+// them.
 class Tuner {
  public:
   Tuner(const Lesson& lesson, const KernelMatrix& matrix, const Context& context)
       : lesson_(lesson), matrix_(matrix), context_(context) {}
 
   Candidate Choose() {
-    const v1::GappedOptions& options = lesson_.spec.gapped();
-    best_ = {options.has_smoothing() ? options.smoothing() : 1,
-             options.has_cost() ? options.cost() : 1};
+    const v1::GappedSettings& given = lesson_.spec.gapped().settings();
+    best_.settings.set_cost(1);
+    best_.settings.set_smoothing(0.55);
+    best_.settings.set_focus(0);
+    best_.settings.MergeFrom(given);
     if (lesson_.spec.protocol() == v1::PROTOCOL_PUBLISHED) return best_;
     const auto folds = Partition(WithNearCopiesGrouped(lesson_), std::vector(kFolds, 1.0),
                                  /*down_sample=*/false, lesson_.random);
     if (!folds) return best_;
     folds_ = *folds;
+    const auto with = [&](void (v1::GappedSettings::*set)(double), double value) {
+      v1::GappedSettings settings = best_.settings;
+      (settings.*set)(value);
+      return settings;
+    };
+    // Another cost keeps the kernel, and so can start from the leader's solution.
     std::optional<SvmSolver> leader;
-    for (const double smoothing :
-         options.has_smoothing() ? std::vector{best_.smoothing} : std::vector{0.55, 0.35, 0.85}) {
-      SvmSolver solver = matrix_.SolverFor(smoothing);
-      if (Improves(solver, smoothing, best_.cost)) leader = std::move(solver);
+    const auto leads = [&](const v1::GappedSettings& settings) {
+      SvmSolver solver = matrix_.SolverFor(settings);
+      const bool improves = Improves(solver, settings);
+      if (improves) leader = std::move(solver);
+      return improves;
+    };
+    leads(best_.settings);
+    if (!given.has_focus()) leads(with(&v1::GappedSettings::set_focus, 0.5));
+    if (!given.has_smoothing() && !leads(with(&v1::GappedSettings::set_smoothing, 0.85))) {
+      leads(with(&v1::GappedSettings::set_smoothing, 0.35));
     }
-    if (!options.has_cost() && !Improves(*leader, best_.smoothing, 2.5))
-      Improves(*leader, best_.smoothing, 0.5);
+    if (!given.has_cost() && !Improves(*leader, with(&v1::GappedSettings::set_cost, 2.5))) {
+      Improves(*leader, with(&v1::GappedSettings::set_cost, 0.5));
+    }
     return best_;
   }
 
  private:
   static constexpr int kFolds = 4;
 
-  bool Improves(SvmSolver& solver, double smoothing, double cost) {
+  bool Improves(SvmSolver& solver, const v1::GappedSettings& settings) {
     // Enough to rank the held-out records.
     constexpr double kTolerance = 0.1;
-    Candidate candidate{smoothing, cost, std::vector<float>(folds_.size())};
+    Candidate candidate{settings, std::vector<float>(folds_.size())};
     for (int fold = 0; fold < kFolds; ++fold) {
-      Eigen::VectorXd costs = Costs(lesson_, cost);
+      Eigen::VectorXd costs = Costs(lesson_, settings.cost());
       for (int64_t at = 0; at < costs.size(); ++at) costs[at] *= folds_[at] == fold ? 0 : 1;
       solver.Solve(costs, kTolerance, context_);
       const Eigen::VectorXd scores = solver.Scores();
@@ -175,14 +194,10 @@ absl::StatusOr<GappedFit> FitGapped(const Lesson& lesson, const Context& context
   constexpr double kTolerance = 0.001;
   KernelMatrix matrix(lesson, context);
   Candidate chosen = Tuner(lesson, matrix, context).Choose();
-  SvmSolver solver = matrix.SolverFor(chosen.smoothing);
-  solver.Solve(Costs(lesson, chosen.cost), kTolerance, context);
-  GappedFit fit{matrix.TakeWeights(solver.coefficients(), chosen.smoothing),
-                solver.bias(),
-                chosen.cost,
-                chosen.smoothing,
-                matrix.products(),
-                std::move(chosen.held_out)};
+  SvmSolver solver = matrix.SolverFor(chosen.settings);
+  solver.Solve(Costs(lesson, chosen.settings.cost()), kTolerance, context);
+  GappedFit fit{matrix.TakeWeights(solver.coefficients(), chosen.settings), solver.bias(),
+                chosen.settings, matrix.products(), std::move(chosen.held_out)};
   ENSIG_RETURN_IF_ERROR(context.Check());
   return fit;
 }

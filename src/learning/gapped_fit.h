@@ -7,12 +7,11 @@
 
 namespace ensig {
 
-// score = bias + Σ weights[l-mer] / √K(x, x)
+// score = bias + FocusedSum(weights, l-mers) / √K(x, x)
 struct GappedFit {
   LmerTable weights;
   double bias = 0;
-  double cost = 1;
-  double smoothing = 1;
+  v1::GappedSettings settings;
   int products = 0;
   std::vector<float> held_out;  // From the tuning, if there was any.
 };

@@ -70,8 +70,9 @@ void AddTrainingVerdicts(v1::ContrastResult& result) {
   if (result.performances().empty())
     result.add_finding("The model was fitted on all records, and not validated.");
   if (result.has_settings()) {
-    result.add_finding(fmt::format("It has C = {:g} and smoothing {:g}.", result.settings().cost(),
-                                   result.settings().smoothing()));
+    result.add_finding(fmt::format("It has C = {:g}, smoothing {:g} and focus {:g}.",
+                                   result.settings().cost(), result.settings().smoothing(),
+                                   result.settings().focus()));
   }
 }
 

@@ -152,8 +152,7 @@ absl::StatusOr<Outcome> Conclude(const Study& study, int contrast_index,
   result.mutable_performances()->Add(independent.begin(), independent.end());
   if (outcome.model && outcome.model->has_gapped()) {
     result.set_kernel_products(outcome.model->gapped().products());
-    result.mutable_settings()->set_cost(outcome.model->gapped().cost());
-    result.mutable_settings()->set_smoothing(outcome.model->gapped().smoothing());
+    *result.mutable_settings() = outcome.model->gapped().settings();
   }
   return outcome;
 }

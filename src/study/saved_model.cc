@@ -51,8 +51,9 @@ std::vector<float> SubstitutionEffects(const Study& study, const UnitResult& ref
                        model.window());
       records.push_back({.bases = bases});
       for (int change = 0; change < kEach; ++change) {
-        char& base =
-            records.emplace_back(Record{.bases = bases}).bases[random.Below(std::ssize(bases))];
+        // In the middle quarter, where a variant's window has its variant.
+        const int64_t at = std::ssize(bases) * 3 / 8 + random.Below(std::ssize(bases) / 4 + 1);
+        char& base = records.emplace_back(Record{.bases = bases}).bases[at];
         base = kBaseLetters[(BaseCode(base) + 1 + random.Below(3)) % 4];
       }
     }

@@ -104,13 +104,15 @@ absl::Status ResolveSignature(v1::StudySpec& spec) {
 absl::Status ResolveGapped(v1::StudySpec& spec) {
   if (!spec.features().empty())
     return BadInput("--learner gapped takes -l, -k and -d, not --features");
-  v1::GappedOptions& options = *spec.mutable_gapped();
-  v1::GappedKernel& kernel = *options.mutable_kernel();
+  v1::GappedSettings& options = *spec.mutable_gapped()->mutable_settings();
+  v1::GappedKernel& kernel = *spec.mutable_gapped()->mutable_kernel();
   if (!kernel.has_l()) kernel.set_l(11);
   if (!kernel.has_k()) kernel.set_k(std::min(7, kernel.l()));
   if (!kernel.has_d()) kernel.set_d(std::min(3, kernel.l() - kernel.k()));
   if (IsPublished(spec) && !options.has_cost()) options.set_cost(1);
   if (IsPublished(spec) && !options.has_smoothing()) options.set_smoothing(1);
+  if (IsPublished(spec) && !options.has_focus()) options.set_focus(0);
+  ENSIG_RETURN_IF_ERROR(CheckRange("--focus", options.focus(), 0, 10));
   if (options.has_cost()) ENSIG_RETURN_IF_ERROR(CheckRange("-C", options.cost(), 0.001, 1000));
   if (options.has_smoothing())
     ENSIG_RETURN_IF_ERROR(CheckRange("--smoothing", options.smoothing(), 0.05, 1));
@@ -124,7 +126,7 @@ absl::Status ResolveTraining(v1::StudySpec& spec) {
   ENSIG_RETURN_IF_ERROR(FindLearner(spec.learners(0)).status());
   const bool is_gapped = spec.learners(0) == "gapped";
   if (spec.has_gapped() && !is_gapped)
-    return BadInput("-l, -k, -d, -C and --smoothing need --learner gapped");
+    return BadInput("-l, -k, -d, -C, --smoothing and --focus need --learner gapped");
   ENSIG_RETURN_IF_ERROR(is_gapped ? ResolveGapped(spec) : ResolveFeatures(spec));
   if (spec.test().has_positives() != spec.test().has_controls()) {
     return BadInput("--test-positives and --test-controls go together");

@@ -57,7 +57,7 @@ def main() -> None:
     cuts = []
     for name, files in tasks.items():
         default = float(tested(files)["auroc"][0])
-        plain = float(tested(files, "-C", 1, "--smoothing", 1)["auroc"][0])
+        plain = float(tested(files, "-C", 1, "--smoothing", 1, "--focus", 0)["auroc"][0])
         cuts.append(1 - (1 - default) / (1 - plain))
         bench.remark(
             f"{name}: AUROC {default:.4f} against {plain:.4f}, error cut by {cuts[-1]:.1%}"

@@ -24,7 +24,7 @@ LEARNERS = {
     "logistic": [],
     "tels346": ["--features", "tels346"],
     "long motifs": ["--features", "motifs.txt"],
-    "gapped": ["--learner", "gapped", "-l", 8, "-k", 5],
+    "gapped": ["--learner", "gapped", "-l", 8, "-k", 5, "--focus", 0.5],
 }
 ADDITIVE = list(LEARNERS)
 
