@@ -93,7 +93,7 @@ def missing(peer: str) -> None:
 
 
 def read_fasta(path: Path) -> dict[str, str]:
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt") as file:
+    with gzip.open(path, "rt") if path.suffix == ".gz" else path.open() as file:
         records = [record.partition("\n") for record in file.read().split(">")[1:]]
     return {name: bases.replace("\n", "") for name, _, bases in records}
 
