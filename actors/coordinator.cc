@@ -49,7 +49,7 @@ class CoordinatorActor final : public Coordinator::base {
         [this](const Concluded& concluded) {
           Keep(concluded.contrast, std::move(*concluded.outcome));
         },
-        [this](const Written& written) { End(absl::OkStatus(), written.files); },
+        [this](const Written& written) { End(absl::OkStatus(), written.end); },
         [this](const Failed& failed) { End(failed.status); },
         [this](Cancel) { End(absl::CancelledError("the study was cancelled")); },
     };
@@ -113,18 +113,21 @@ class CoordinatorActor final : public Coordinator::base {
     links().Offload(0, Coordinator(this),
                     [study = study_, outcomes = std::move(outcomes_),
                      folder = folder_](const Context& context) -> absl::StatusOr<Written> {
-                      ENSIG_ASSIGN_OR_RETURN(auto files,
+                      ENSIG_ASSIGN_OR_RETURN(const v1::Summary summary,
                                              WriteResults(*study, outcomes, folder, context));
-                      return Written{std::move(files)};
+                      Written written;
+                      *written.end.mutable_files() = summary.files();
+                      *written.end.mutable_finding() = summary.finding();
+                      return written;
                     });
   }
 
-  void End(const absl::Status& status, const std::vector<std::string>& files = {}) {
+  void End(const absl::Status& status, const v1::End& results = {}) {
     v1::Event event;
-    v1::End& end = *event.mutable_end();
+    v1::End& end = *event.mutable_end() = results;
     end.set_code(static_cast<int>(status.code()));
     end.set_message(std::string(status.message()));
-    end.mutable_files()->Add(files.begin(), files.end());
+
     workers_.Stop([publish = publish_, event] { publish(event); });
     for (const caf::actor& stage : std::exchange(stages_, {})) Dismiss(stage);
     ranking_ = nullptr;

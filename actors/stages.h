@@ -55,7 +55,7 @@ struct WholeRanked {
   std::shared_ptr<const Ranking> ranking;
 };
 struct Written {
-  std::vector<std::string> files;
+  v1::End end;
 };
 
 }  // namespace ensig

@@ -119,7 +119,7 @@ absl::StatusOr<std::shared_ptr<StudyLog>> StudyStore::Create(const v1::StudySpec
   study.set_request_id(request_id);
   study.set_created(absl::ToDoubleSeconds(now - absl::UnixEpoch()));
   for (const std::string& file : PlannedFiles(resolved)) study.add_planned_files(file);
-  const auto log = std::make_shared<StudyLog>(study, folder_ / study.id());
+  auto log = std::make_shared<StudyLog>(study, folder_ / study.id());
   std::filesystem::create_directories(log->results());
   studies_[study.id()] = log;
   if (!request_id.empty()) id_of_request_[request_id] = study.id();

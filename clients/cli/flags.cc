@@ -59,16 +59,33 @@ v1::File FileAt(const std::string& path) {
   return file;
 }
 
+void AddGenomeFlags(Section& flags, v1::StudySpec& spec) {
+  flags.Value<std::string>("--genome", "FASTA",
+                           "Where intervals get their bases, and a study its controls",
+                           [&](const auto& path) { *spec.mutable_genome() = FileAt(path); });
+  flags.Flag("--skip-missing", "Drop intervals on sequences that the genome lacks",
+             [&] { spec.mutable_selection()->set_skip_missing(true); });
+  flags.Flag("--partial-genome",
+             "The genome's sequences are cut short; drop intervals past their ends",
+             [&] { spec.mutable_selection()->set_partial_genome(true); });
+}
+
+// FILE, or NAME=FILE.
+v1::Input InputAt(const std::string& argument) {
+  v1::Input input;
+  std::error_code ignored;
+  const size_t equals =
+      std::filesystem::exists(argument, ignored) ? std::string::npos : argument.rfind('=');
+  if (equals != std::string::npos) input.set_name(PlainText(argument.substr(0, equals)));
+  *input.mutable_file() = FileAt(argument.substr(equals + 1));
+  return input;
+}
+
 }  // namespace
 
 void AddInput(CLI::App& app, Invocation& invocation) {
   const auto add = [&](const std::string& argument) {
-    v1::Input& input = *invocation.spec.add_inputs();
-    std::error_code ignored;
-    const size_t equals =
-        std::filesystem::exists(argument, ignored) ? std::string::npos : argument.rfind('=');
-    if (equals != std::string::npos) input.set_name(PlainText(argument.substr(0, equals)));
-    *input.mutable_file() = FileAt(argument.substr(equals + 1));
+    *invocation.spec.add_inputs() = InputAt(argument);
   };
   app.add_option_function<std::string>(
          "INPUT", add, "FASTA, BED or a table, perhaps as NAME=FILE; - is standard input")
@@ -88,11 +105,13 @@ void AddScanFlags(CLI::App& app, Invocation& invocation) {
   ScanOptions& scan = invocation.scan;
   Section where(app, "Windows");
   where
-      .Value<std::string>("--genome", "FASTA", "What to scan",
-                          [&](auto path) { *invocation.spec.mutable_genome() = FileAt(path); })
+      .Value<std::string>(
+          "--genome", "FASTA", "What to scan",
+          [&](const auto& path) { *invocation.spec.mutable_genome() = FileAt(path); })
       ->required();
-  where.Value<std::string>("--regions", "BED", "Only the windows inside these",
-                           [&](auto path) { *scan.request.mutable_regions() = FileAt(path); });
+  where.Value<std::string>(
+      "--regions", "BED", "Only the windows inside these",
+      [&](const auto& path) { *scan.request.mutable_regions() = FileAt(path); });
   where.Flag("--skip-missing", "Drop regions on sequences that the genome lacks",
              [&] { scan.request.set_skip_missing(true); });
   where.Flag("--partial-genome", "Drop regions past the ends of a genome that is cut short",
@@ -105,10 +124,10 @@ void AddScanFlags(CLI::App& app, Invocation& invocation) {
       .Flag("--whole-windows", "Give each row its window's full extent",
             [&] { scan.whole_windows = true; })
       ->excludes(output.Value<std::string>("--bigwig", "FILE", "Write the track here instead",
-                                           [&](auto path) { scan.bigwig = path; }));
+                                           [&](const auto& path) { scan.bigwig = path; }));
   CLI::Option* candidates = output.Value<std::string>(
       "--candidates", "BED", "Also write the merged windows above a threshold",
-      [&](auto path) { scan.candidates = path; });
+      [&](const auto& path) { scan.candidates = path; });
   output
       .Value<double>("--false-positive-rate", "P",
                      "The share of held-out controls above it (default 0.01)",
@@ -133,17 +152,16 @@ void AddVariantFlags(CLI::App& app, Invocation& invocation) {
       ->expected(2, -1)
       ->required();
   Section(app, "Options")
-      .Value<std::string>("--genome", "FASTA", "The variants' assembly",
-                          [&](auto path) { *invocation.spec.mutable_genome() = FileAt(path); })
+      .Value<std::string>(
+          "--genome", "FASTA", "The variants' assembly",
+          [&](const auto& path) { *invocation.spec.mutable_genome() = FileAt(path); })
       ->required();
 }
 
 void AddSelectionFlags(CLI::App& app, Invocation& invocation) {
   v1::Selection& selection = *invocation.spec.mutable_selection();
   Section flags(app, "Choosing records");
-  flags.Value<std::string>("--genome", "FASTA",
-                           "Where intervals get their bases, and a study its controls",
-                           [&](auto path) { *invocation.spec.mutable_genome() = FileAt(path); });
+  AddGenomeFlags(flags, invocation.spec);
   flags.Value<int>("--width", "N", "Resize each record to N bases",
                    [&](int n) { selection.set_width(n); });
   flags.Choice<v1::Center>("--center",
@@ -153,23 +171,18 @@ void AddSelectionFlags(CLI::App& app, Invocation& invocation) {
   flags.Value<int>("--top", "N", "Keep the N records with the strongest signal",
                    [&](int n) { selection.set_top(n); });
   flags.Each("--drop-overlapping", "BED", "Drop records that overlap these intervals",
-             [&](auto path) { *selection.add_drop_overlapping() = FileAt(path); });
+             [&](const auto& path) { *selection.add_drop_overlapping() = FileAt(path); });
   flags.Value<std::string>("--label-column", "NAME|N", "The column of labels or activities",
-                           [&](auto name) { selection.set_label_column(PlainText(name)); });
+                           [&](const auto& name) { selection.set_label_column(PlainText(name)); });
   flags.Each("--positive", "LABEL", "A positive label, or a threshold such as '>=1.5'",
-             [&](auto label) { selection.add_positive(PlainText(label)); });
-  flags.Flag("--skip-missing", "Drop intervals on sequences that the genome lacks",
-             [&] { selection.set_skip_missing(true); });
-  flags.Flag("--partial-genome",
-             "The genome's sequences are cut short; drop intervals past their ends",
-             [&] { selection.set_partial_genome(true); });
+             [&](const auto& label) { selection.add_positive(PlainText(label)); });
 }
 
 void AddControlFlags(CLI::App& app, Invocation& invocation) {
   v1::Controls& controls = *invocation.spec.mutable_controls();
   Section flags(app, "Controls (by default, matched windows of --genome)");
   flags.Value<std::string>("--controls", "FILE", "Your own controls",
-                           [&](auto path) { *controls.mutable_file() = FileAt(path); });
+                           [&](const auto& path) { *controls.mutable_file() = FileAt(path); });
   CLI::Option* synthetic = flags.Choice<v1::ControlSource>(
       "--synthetic",
       {{"shuffle", v1::CONTROL_SOURCE_SHUFFLE}, {"mutate", v1::CONTROL_SOURCE_MUTATE}},
@@ -181,7 +194,7 @@ void AddControlFlags(CLI::App& app, Invocation& invocation) {
   flags.Value<double>("--mutation-rate", "P", "For --synthetic mutate (default 0.15)",
                       [&](double rate) { controls.set_mutation_rate(rate); });
   flags.Each("--avoid", "BED", "Keep matched windows off these intervals",
-             [&](auto path) { *controls.add_avoid() = FileAt(path); });
+             [&](const auto& path) { *controls.add_avoid() = FileAt(path); });
 }
 
 void AddFeatureFlags(CLI::App& app, Invocation& invocation) {
@@ -222,7 +235,7 @@ void AddSignatureFlags(CLI::App& app, Invocation& invocation) {
   v1::StudySpec& spec = invocation.spec;
   Section flags(app, "Method");
   flags.Value<std::string>("--ranker", "NAME", "forward (default) or gini (published)",
-                           [&](auto name) { spec.add_rankers(PlainText(name)); });
+                           [&](const auto& name) { spec.add_rankers(PlainText(name)); });
   flags.Value<int>("--max-size", "N", "The largest signature (default 400)",
                    [&](int n) { spec.set_max_size(n); });
   flags.Value<double>("--keep", "SHARE",
@@ -230,15 +243,62 @@ void AddSignatureFlags(CLI::App& app, Invocation& invocation) {
                       [&](double share) { spec.set_keep(share); });
 }
 
+void AddConsensusFlags(CLI::App& app, Invocation& invocation) {
+  v1::StudySpec& spec = invocation.spec;
+  const auto add = [&](const std::vector<std::string>& arguments) {
+    for (const std::string& argument : arguments) *spec.add_inputs() = InputAt(argument);
+  };
+  app.add_option_function<std::vector<std::string>>("BED", add,
+                                                    "A file for each caller, perhaps as NAME=FILE")
+      ->type_name("")
+      ->required();
+  Section flags(app, "Regions");
+  v1::ConsensusOptions& options = *spec.mutable_consensus();
+  const auto list = [&](const std::string& name, const std::string& help,
+                        google::protobuf::RepeatedField<int32_t>* values) {
+    flags
+        .Value<std::vector<int>>(
+            name, "N", help,
+            [values](const auto& given) { values->Add(given.begin(), given.end()); })
+        ->delimiter(',');
+  };
+  AddGenomeFlags(flags, spec);
+  list("--shared", "The fewest callers of a shared region", options.mutable_shared());
+  list("--unique", "The most callers of a unique region", options.mutable_unique());
+  list("--width", "The regions' size (default 500)", options.mutable_widths());
+  flags.Each("--avoid", "BED", "Keep the background off these intervals too",
+             [&](const auto& path) { *spec.mutable_controls()->add_avoid() = FileAt(path); });
+}
+
+void AddMotifFlag(CLI::App& app, Invocation& invocation) {
+  Section(app, "Method")
+      .Value<std::string>(
+          "--motifs", "FILE", "Known motifs to test for enrichment, in MEME or JASPAR format",
+          [&](const auto& path) { *invocation.spec.mutable_motifs() = FileAt(path); });
+}
+
+void AddLearnerFlags(CLI::App& app, Invocation& invocation) {
+  v1::StudySpec& spec = invocation.spec;
+  Section flags(app, "Method");
+  flags.Value<std::string>(
+      "--learner", "NAME",
+      "logistic (train's default), forest (consensus's), bagged, knn or gapped",
+      [&](const auto& name) { spec.add_learners(PlainText(name)); });
+  flags.Value<int>("--trees", "N", "Default 100 for forest, 150 for bagged",
+                   [&](int n) { spec.set_trees(n); });
+  flags.Value<int>("--neighbors", "N", "For knn (default 8)",
+                   [&](int n) { spec.set_neighbors(n); });
+}
+
 void AddTrainingFlags(CLI::App& app, Invocation& invocation) {
   v1::StudySpec& spec = invocation.spec;
   Section flags(app, "Method");
-  flags.Value<std::string>("--learner", "NAME", "logistic (default) or gapped",
-                           [&](auto name) { spec.add_learners(PlainText(name)); });
+  flags.Flag("--importance", "Write the trees' permutation importance",
+             [&] { spec.set_importance(true); });
   flags.Value<std::string>(
       "--test-positives", "FILE", "An independent test of the saved model",
-      [&](auto path) { *spec.mutable_test()->mutable_positives() = FileAt(path); });
-  flags.Value<std::string>("--test-controls", "FILE", "Its controls", [&](auto path) {
+      [&](const auto& path) { *spec.mutable_test()->mutable_positives() = FileAt(path); });
+  flags.Value<std::string>("--test-controls", "FILE", "Its controls", [&](const auto& path) {
     *spec.mutable_test()->mutable_controls() = FileAt(path);
   });
   Section gapped(app, "The gapped learner");
@@ -268,7 +328,7 @@ void AddSimulationFlags(CLI::App& app, Invocation& invocation) {
   flags.Value<int>("--length", "N", "Bases a record (default 300)",
                    [&](int n) { simulation.set_length(n); });
   flags.Each("--motif", "IUPAC", "A motif to plant (default GGAA and TGAC)",
-             [&](auto motif) { simulation.add_motifs(PlainText(motif)); });
+             [&](const auto& motif) { simulation.add_motifs(PlainText(motif)); });
   flags.Value<int>("--copies", "N", "Of each motif in an enhancer (default 3)",
                    [&](int n) { simulation.set_copies(n); });
   flags.Value<double>("--gc", "SHARE", "Of the background (default 0.41)",
@@ -278,7 +338,7 @@ void AddSimulationFlags(CLI::App& app, Invocation& invocation) {
 void AddOutputFlags(CLI::App& app, Invocation& invocation) {
   Section flags(app, "Running");
   flags.Value<std::string>("-o,--out", "DIR", "The folder for the results",
-                           [&](auto path) { invocation.out = path; });
+                           [&](const auto& path) { invocation.out = path; });
   flags.Flag("--overwrite", "Replace another study's results there",
              [&] { invocation.overwrite = true; });
   flags.Flag("-q,--quiet", "Show no progress", [&] { invocation.quiet = true; });
@@ -299,7 +359,7 @@ void AddServiceFlags(CLI::App& app, Invocation& invocation) {
   AddResourceFlags(app, invocation);
   Section(app, "Running")
       .Value<std::string>("--server", "HOST:PORT", "Work on this server, with its cores and memory",
-                          [&](auto address) { invocation.server = address; });
+                          [&](const auto& address) { invocation.server = address; });
 }
 
 void AddStudyFlags(CLI::App& app, Invocation& invocation, v1::Analysis analysis) {

@@ -67,8 +67,8 @@ absl::Status ProgressDisplay::Show(const v1::Event& event) {
     ClearBar();
     PrintNotes(event.prepared().notes());
     if (event.has_prepared() && dry_run_) return Print(CostInWords(event.prepared()));
-    if (event.has_contrast())
-      return Print(absl::StrJoin(event.contrast().finding(), "\n  ") + "\n");
+    const auto& finding = event.has_contrast() ? event.contrast().finding() : event.end().finding();
+    if (!finding.empty()) return Print(absl::StrJoin(finding, "\n  ") + "\n");
   }
   return absl::OkStatus();
 }

@@ -26,10 +26,6 @@ absl::StatusOr<v1::RecordSource> ShareSource(const Connection& connection,
   return source;
 }
 
-std::optional<double> If(bool known, double value) {
-  return known ? std::optional(value) : std::nullopt;
-}
-
 std::string_view WordFor(v1::RowStatus status) {
   static const auto kWords = [] {
     std::array<std::string, v1::RowStatus_ARRAYSIZE> words;

@@ -69,7 +69,7 @@ absl::StatusOr<Job::Task> RecordJob::Next(const Context& context) {
   ENSIG_ASSIGN_OR_RETURN(std::vector<Entry> entries, NextEntries(context));
   if (entries.empty()) {
     ended_ = true;
-    reader_->Report(notes_);
+    reader_->Report(notes_, /*offer_labels=*/true);
     return Task([this](const Context&) { return answers_.end(notes_); });
   }
   ENSIG_ASSIGN_OR_RETURN(std::vector<Record> records,

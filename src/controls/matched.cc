@@ -199,4 +199,29 @@ absl::StatusOr<std::vector<Record>> MatchedControls(std::span<const Record> posi
   return controls;
 }
 
+absl::StatusOr<std::vector<Record>> UniformWindows(int64_t count, int64_t width,
+                                                   const Genome& genome, const IntervalSet& avoid,
+                                                   Random random, const Context& context) {
+  std::vector<int64_t> ends;
+  for (const Chromosome& chromosome : genome.chromosomes())
+    ends.push_back((ends.empty() ? 0 : ends.back()) + chromosome.length());
+  std::vector<Record> windows;
+  for (int64_t tries = 0; std::ssize(windows) < count; ++tries) {
+    ENSIG_RETURN_IF_ERROR(context.Check());
+    if (tries > 1000 * (std::ssize(windows) + 10))
+      return BadInput("{} has too few free windows of {} bases for a background", genome.name(),
+                      width);
+    const int64_t place = random.Below(ends.back());
+    const auto end = std::ranges::upper_bound(ends, place);
+    const Chromosome& chromosome = genome.chromosomes()[end - ends.begin()];
+    const int64_t start = chromosome.length() - (*end - place);
+    const Match match{&chromosome, {chromosome.name(), start, start + width}};
+    if (place + width <= *end && chromosome.Count(start, start + width).known == width &&
+        !avoid.Overlaps(match.interval)) {
+      windows.push_back(ControlAt(match, /*keep_case=*/true));
+    }
+  }
+  return windows;
+}
+
 }  // namespace ensig

@@ -11,13 +11,17 @@ constexpr size_t kExamples = 3;
 
 // Returns whether the window had to be shifted to fit.
 bool Resize(Interval& interval, int64_t center, int64_t width, int64_t chromosome_length) {
-  const int64_t wanted = center - width / 2;
-  interval.start = std::max<int64_t>(0, std::min(wanted, chromosome_length - width));
-  interval.end = std::min(interval.start + width, chromosome_length);
-  return interval.start != wanted || interval.length() != width;
+  std::tie(interval.start, interval.end) = WindowAbout(center, width, chromosome_length);
+  return interval.start != center - width / 2 || interval.length() != width;
 }
 
 }  // namespace
+
+std::pair<int64_t, int64_t> WindowAbout(int64_t center, int64_t width, int64_t chromosome_length) {
+  const int64_t start =
+      std::max<int64_t>(0, std::min(center - width / 2, chromosome_length - width));
+  return {start, std::min(start + width, chromosome_length)};
+}
 
 absl::Status CheckHasBases(const EntryReader& reader, bool has_genome, const std::string& file) {
   if (reader.has_bases() || has_genome) return absl::OkStatus();

@@ -12,6 +12,9 @@ namespace ensig {
 absl::StatusOr<const Learner*> FindLearner(std::string_view name) {
   static constexpr auto kLearners = std::to_array<Registered<const Learner*>>({
       {"logistic", &kLogisticLearner},
+      {"forest", &kForestLearner},
+      {"bagged", &kBaggedLearner},
+      {"knn", &kKnnLearner},
       {"gapped", &kGappedLearner},
   });
   return FindRegistered<const Learner*>(kLearners, "--learner", name);

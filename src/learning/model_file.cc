@@ -48,7 +48,7 @@ std::string SerializeModel(const v1::Model& model) {
 
 absl::StatusOr<v1::Model> ParseModel(std::string_view bytes, const std::string& name) {
   if (!bytes.starts_with(kMagic)) return NotAModel(name);
-  const absl::Status damaged = BadInput("{} is damaged or cut off; copy it again", name);
+  absl::Status damaged = BadInput("{} is damaged or cut off; copy it again", name);
   if (bytes.size() < kBodyAt) return damaged;
   uint32_t version = 0;
   uint64_t checksum = 0;

@@ -255,7 +255,7 @@ class Solver {
         double next = length[lane] - point_.slope[lane] / point_.curvature[lane];
         if (std::isinf(high[lane])) {
           next = std::min(kMaxGrowth * length[lane], next);
-        } else if (!(next > low[lane] && next < high[lane]) || flatness > 8) {
+        } else if (std::isnan(next) || next <= low[lane] || next >= high[lane] || flatness > 8) {
           next = low[lane] + (high[lane] - low[lane]) / (low[lane] > 0 ? 2 : kMaxGrowth);
         }
         step[lane] = static_cast<float>(next) - length[lane];

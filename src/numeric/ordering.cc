@@ -51,7 +51,7 @@ Areas SumAreas(const int32_t* keys, int64_t count, int64_t positives, float* HWY
     while (at < stop) {
       const int64_t first = at;
       int64_t tied = keys[at] & 1;
-      while (++at < count && (keys[at] | 1) == (keys[first] | 1)) tied += keys[at] & 1;
+      for (++at; at < count && (keys[at] | 1) == (keys[first] | 1); ++at) tied += keys[at] & 1;
       places[found] = static_cast<float>(at);
       if (at - first > 1) {
         std::fill_n(places + found, tied, static_cast<float>(at));
@@ -91,6 +91,10 @@ HWY_EXPORT(MakeKeys);
 HWY_EXPORT(SumAreas);
 
 void Sort(std::span<float> values) {
+  ThreadSorter()(values.data(), values.size(), hwy::SortAscending());
+}
+
+void Sort(std::span<uint64_t> values) {
   ThreadSorter()(values.data(), values.size(), hwy::SortAscending());
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -69,6 +70,10 @@ void AddTrainingVerdicts(v1::ContrastResult& result) {
   }
   if (result.performances().empty())
     result.add_finding("The model was fitted on all records, and not validated.");
+  if (result.has_out_of_bag_accuracy()) {
+    result.add_finding(
+        fmt::format("Its out-of-bag accuracy is {:.1f}%.", 100 * result.out_of_bag_accuracy()));
+  }
   if (result.has_settings()) {
     result.add_finding(fmt::format("It has C = {:g}, smoothing {:g} and focus {:g}.",
                                    result.settings().cost(), result.settings().smoothing(),
@@ -119,9 +124,71 @@ void AddBaselines(v1::ContrastResult& result) {
   result.add_finding(text);
 }
 
+// A consensus has many contrasts, so each gets one line.
+std::string OneLine(const v1::ContrastResult& result) {
+  std::vector<std::string> parts;
+  for (const v1::Performance& row : result.performances())
+    parts.push_back(fmt::format("{} {:.3f}", row.features(), row.mean().accuracy()));
+  return fmt::format("{} ({} against {}), accuracy: {}", result.name(), result.positives(),
+                     result.controls(), fmt::join(parts, ", "));
+}
+
+void AddConsensusTable(v1::Summary& summary) {
+  constexpr std::string_view kRow = "{:>5} {:>6} {:>6}  {:<17}{:<18}{:<22}{}";
+  summary.add_finding(
+      "Accuracy on the hold-out / by cross-validation, averaged over the down-samplings:");
+  summary.add_finding(fmt::format(kRow, "width", "shared", "unique", "features", "shared-vs-unique",
+                                  "shared-vs-background", "unique-vs-background"));
+  int clear = 0;
+  for (const v1::ConsensusRow& row : summary.consensus().rows()) {
+    const auto cell = [&](int kind) {
+      return fmt::format("{:.3f} / {:.3f}", row.contrasts(kind).holdout(),
+                         row.contrasts(kind).cross_validated());
+    };
+    summary.add_finding(fmt::format(kRow, row.width(), row.shared(), row.unique(), row.features(),
+                                    cell(0), cell(1), cell(2)));
+    const v1::ConsensusComparison& pair = row.comparisons(0);
+    clear += pair.difference() > 0 && (pair.has_p() ? pair.p() < 0.05 : pair.low() > 0) ? 1 : 0;
+  }
+  summary.add_finding(
+      fmt::format("In {} of {}, shared regions are significantly easier to tell from background "
+                  "than from unique ones.",
+                  clear, Counted(summary.consensus().rows_size(), "row")));
+}
+
+void AddFamilies(v1::Summary& summary) {
+  constexpr int kShown = 8;
+  const auto& families = summary.enrichment().families();
+  int enriched = 0;
+  for (const v1::MotifFamily& family : families) enriched += family.factors_size();
+  summary.add_finding(fmt::format("{} of {} enriched (E <= 0.05){}", enriched,
+                                  Counted(summary.enrichment().motifs_size(), "known motif"),
+                                  families.empty() ? "." : ". The leading families:"));
+  for (const v1::MotifFamily& family : families | std::views::take(kShown)) {
+    const int others = family.factors_size() - 4;
+    std::string line = fmt::format(
+        "{}{}",
+        fmt::join(family.factors().begin(), family.factors().end() - std::max(0, others), ", "),
+        others > 0 ? fmt::format(" and {} more", others) : "");
+    for (const v1::RankedMotif& held : family.signature_motifs()) {
+      line += (&held == &family.signature_motifs(0) ? "; its sites hold " : ", ") + held.motif();
+    }
+    summary.add_finding(line);
+  }
+}
+
 }  // namespace
 
+void AddStudyFinding(v1::Summary& summary) {
+  if (!summary.consensus().rows().empty()) AddConsensusTable(summary);
+  if (summary.has_enrichment()) AddFamilies(summary);
+}
+
 void AddFinding(const v1::StudySpec& spec, v1::ContrastResult& result) {
+  if (spec.has_consensus()) {
+    result.add_finding(OneLine(result));
+    return;
+  }
   const v1::ControlSource source = spec.controls().source();
   result.add_finding(fmt::format("{}: {} against {} {}.", result.name(),
                                  Counted(result.positives(), "positive"),

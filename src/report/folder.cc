@@ -3,11 +3,13 @@
 #include <google/protobuf/util/json_util.h>
 
 #include <functional>
+#include <ranges>
 
 #include "ensig/learning/model_file.h"
+#include "ensig/report/finding.h"
 #include "ensig/report/tables.h"
 #include "ensig/sequence/fasta.h"
-#include "ensig/study/spec.h"
+#include "ensig/study/summary.h"
 #include "ensig/text/output_file.h"
 #include "ensig/text/table_writer.h"
 
@@ -43,14 +45,55 @@ bool WriteFasta(std::span<const Record> records, OutputFile& file) {
   return true;
 }
 
-bool WriteControlIntervals(const Results& results, OutputFile& file) {
+bool WriteIntervals(std::ranges::range auto&& records, OutputFile& file) {
   TableWriter table;
-  for (const Record& record : Made(results.study)) {
-    if (record.interval)
-      table.Row(record.interval->chromosome, record.interval->start, record.interval->end);
-  }
+  for (const Record& record : records)
+    table.Row(record.interval->chromosome, record.interval->start, record.interval->end);
   file.Write(table.Take());
   return true;
+}
+
+bool WriteControlIntervals(const Results& results, OutputFile& file) {
+  return WriteIntervals(Made(results.study), file);
+}
+
+void AddConsensusFiles(const v1::StudySpec& spec, std::vector<ResultFile>& files) {
+  const v1::ConsensusOptions& options = spec.consensus();
+  const bool published = spec.protocol() == v1::PROTOCOL_PUBLISHED;
+  const auto add_set = [&](std::string_view kind, int threshold, int width) {
+    const std::string name = RegionSetName(kind, threshold, width);
+    files.push_back({name + ".bed", [name](const Results& results, OutputFile& file) {
+                       const auto record = [&](int32_t row) -> const Record& {
+                         return results.study.records[row];
+                       };
+                       return WriteIntervals(results.study.consensus.sets.at(name).rows |
+                                                 std::views::transform(record),
+                                             file);
+                     }});
+  };
+  for (int index = 0; index < options.widths_size(); ++index) {
+    const int width = options.widths(index);
+    if (index == 0 || published) {
+      files.push_back({index == 0 ? "fragments.tsv" : fmt::format("fragments_{}bp.tsv", width),
+                       [index](const Results& results, OutputFile& file) {
+                         WriteFragments(results.study.consensus.fragments[index],
+                                        results.study.spec.inputs_size(), file);
+                         return true;
+                       }});
+    }
+    for (const int shared : options.shared()) {
+      add_set("shared", shared, width);
+      add_set("background_shared", shared, width);
+    }
+    for (const int unique : options.unique()) {
+      add_set("unique", unique, width);
+      if (!published) add_set("background_unique", unique, width);
+    }
+  }
+  if (!options.shared().empty()) files.push_back(Table("callers.tsv", CallersTable));
+  if (spec.runs() == 0) return;
+  files.push_back(Table("consensus.tsv", ConsensusTable));
+  files.push_back(Table("comparisons.tsv", ComparisonsTable));
 }
 
 absl::StatusOr<bool> WriteSplits(const Results& results, OutputFile& file) {
@@ -110,21 +153,30 @@ std::vector<ResultFile> ResultFiles(const v1::StudySpec& spec) {
                      }});
   }
   const v1::ControlSource source = spec.controls().source();
-  if (source != v1::CONTROL_SOURCE_FILE && source != v1::CONTROL_SOURCE_LABELS) {
+  if (spec.has_consensus()) {
+    AddConsensusFiles(spec, files);
+  } else if (source != v1::CONTROL_SOURCE_FILE && source != v1::CONTROL_SOURCE_LABELS) {
     files.push_back({"controls.fa", [](const Results& results, OutputFile& file) {
                        return WriteFasta(Made(results.study), file);
                      }});
   }
-  if (source == v1::CONTROL_SOURCE_GENOME) files.push_back({"controls.bed", WriteControlIntervals});
+  if (source == v1::CONTROL_SOURCE_GENOME && !spec.has_consensus())
+    files.push_back({"controls.bed", WriteControlIntervals});
   if (spec.analysis() == v1::ANALYSIS_SIGNATURE) {
     files.push_back(Table("ranking.tsv", RankingTable));
     files.push_back(Table("curve.tsv", CurveTable));
     files.push_back(Table("signature.tsv", SignatureTable));
   }
-  if (spec.analysis() == v1::ANALYSIS_SIGNATURE || spec.analysis() == v1::ANALYSIS_TRAIN) {
-    files.push_back(Table("metrics.tsv", MetricsTable));
-    files.push_back({std::string(kModelFile), WriteModel});
-    if (spec.save_splits()) files.push_back({"splits.tsv", WriteSplits});
+  const bool has_model =
+      spec.analysis() == v1::ANALYSIS_SIGNATURE || spec.analysis() == v1::ANALYSIS_TRAIN;
+  if (has_model) files.push_back({std::string(kModelFile), WriteModel});
+  if (has_model || spec.runs() > 0) files.push_back(Table("metrics.tsv", MetricsTable));
+  if (spec.save_splits()) files.push_back({"splits.tsv", WriteSplits});
+  if (spec.importance()) files.push_back(Table("importance.tsv", ImportanceTable));
+  if (spec.has_motifs()) {
+    files.push_back(Table("enrichment.tsv", EnrichmentTable));
+    files.push_back(Table("site_kmers.tsv", SiteWordsTable));
+    files.push_back(Table("factors.tsv", FactorsTable));
   }
   files.push_back({std::string(kSummaryFile), WriteSummary});
   return files;
@@ -138,17 +190,11 @@ std::vector<std::string> PlannedFiles(const v1::StudySpec& spec) {
   return names;
 }
 
-absl::StatusOr<std::vector<std::string>> WriteResults(const Study& study,
-                                                      std::span<const Outcome> outcomes,
-                                                      const std::filesystem::path& folder,
-                                                      const Context& context) {
-  v1::Summary summary;
-  summary.set_version(ENSIG_VERSION);
-  *summary.mutable_study() = WithoutPaths(study.spec);
-  CopyNotes(study.notes, *summary.mutable_notes());
-  *summary.mutable_cost() = CostOf(study);
-  for (const Outcome& outcome : outcomes) *summary.add_contrasts() = outcome.result;
-  std::vector<std::string> written;
+absl::StatusOr<v1::Summary> WriteResults(const Study& study, std::span<const Outcome> outcomes,
+                                         const std::filesystem::path& folder,
+                                         const Context& context) {
+  ENSIG_ASSIGN_OR_RETURN(v1::Summary summary, Summarize(study, outcomes, context));
+  AddStudyFinding(summary);
   for (const ResultFile& result : ResultFiles(study.spec)) {
     ENSIG_RETURN_IF_ERROR(context.Check());
     ENSIG_ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(folder));
@@ -156,9 +202,9 @@ absl::StatusOr<std::vector<std::string>> WriteResults(const Study& study,
                            result.write({study, outcomes, summary, context}, file));
     if (!exists) continue;
     ENSIG_RETURN_IF_ERROR(file.Commit(folder / result.name));
-    summary.add_files(written.emplace_back(result.name));
+    summary.add_files(result.name);
   }
-  return written;
+  return summary;
 }
 
 }  // namespace ensig

@@ -26,7 +26,7 @@ std::string MetricsTable(const v1::Summary& summary) {
       table.AddAll(std::span(mean).first(kLeadingMetrics));
       for (size_t metric = 0; metric < kLeadingMetrics; ++metric) {
         const auto add = [&](bool known, const v1::Metrics& values) {
-          table.Add(known ? std::optional(FromMessage(values)[metric]) : std::nullopt);
+          table.Add(If(known, FromMessage(values)[metric]));
         };
         add(row.has_sd(), row.sd());
         add(row.has_low(), row.low());
@@ -48,6 +48,16 @@ std::string RankingTable(const v1::Summary& summary) {
     for (const v1::RankedMotif& row : contrast.signature().ranking()) {
       table.Row(contrast.name(), ++rank, row.motif(), row.score());
     }
+  }
+  return table.Take();
+}
+
+std::string ImportanceTable(const v1::Summary& summary) {
+  TableWriter table;
+  table.Row("contrast", "motif", "importance");
+  for (const v1::ContrastResult& contrast : summary.contrasts()) {
+    for (const v1::RankedMotif& row : contrast.importance())
+      table.Row(contrast.name(), row.motif(), row.score());
   }
   return table.Take();
 }

@@ -128,12 +128,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace ensig {
-namespace {
-
-// Each letter stands at the position that its set of bases spells in binary.
-constexpr std::string_view kIupacLetters = "-ACMGRSVTWYHKDBN";
-
-}  // namespace
 
 HWY_EXPORT(AllPlain);
 HWY_EXPORT(CountText);

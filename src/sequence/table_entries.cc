@@ -115,14 +115,14 @@ class TableEntries final : public EntryReader {
     return entry;
   }
 
-  void Report(Notes& notes) const override {
+  void Report(Notes& notes, bool offer_labels) const override {
     const std::string& file = table_.lines().name();
     notes.Add("title_lines", fmt::format("title lines passed over in {}", file),
               table_.title_lines());
     notes.Add("one_based", fmt::format("rows of {} whose width shows that they count from 1", file),
               one_based_rows_);
     const int64_t labels = std::ssize(seen_labels_);
-    if (labels < 2 || labels > kMaxLabels || labels * 3 > rows_) return;
+    if (!offer_labels || labels < 2 || labels > kMaxLabels || labels * 3 > rows_) return;
     const auto quote = [](std::string* out, const std::string& label) { *out += Quoted(label); };
     notes.Add("unused_labels",
               fmt::format("rows of {} used whatever their label ({}); to choose among them, add "

@@ -12,9 +12,7 @@
 #include "src/study/inputs.h"
 
 namespace ensig {
-namespace {
 
-// Returns the records' rows.
 std::vector<int32_t> Enrol(Study& study, std::vector<Record> records, const Context& context) {
   const int64_t first = std::ssize(study.records);
   std::vector<int32_t> rows(records.size());
@@ -29,6 +27,8 @@ std::vector<int32_t> Enrol(Study& study, std::vector<Record> records, const Cont
                        std::move_iterator(records.end()));
   return rows;
 }
+
+namespace {
 
 void NoteLengths(std::span<const Record> records, Notes& notes) {
   std::vector<int64_t> lengths;
@@ -131,6 +131,7 @@ absl::Status CheckMemory(int64_t bytes, const Budget& budget) {
 
 absl::StatusOr<int64_t> GatherCohort(Study& study, int span, const Budget& budget,
                                      const Context& context) {
+  if (study.spec.has_consensus()) return GatherConsensus(study, span, budget, context);
   if (study.spec.analysis() != v1::ANALYSIS_SIMULATE)
     return GatherContrast(study, span, budget, context);
   const v1::Simulation& simulation = study.spec.simulation();

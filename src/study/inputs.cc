@@ -25,7 +25,7 @@ absl::StatusOr<InputEntries> InputReader::Read(const v1::File& file,
   }
   for (const Entry& entry : input.entries) bases_ += input.has_bases ? BytesOf(entry) : 0;
   ENSIG_RETURN_IF_ERROR(CheckMemory(bases_, budget_));
-  reader->Report(notes_);
+  reader->Report(notes_, /*offer_labels=*/&file == &spec_.inputs(0).file());
   return input;
 }
 

@@ -55,6 +55,37 @@ v1::Performance PerformanceOf(const Study& study, const Method& method,
   return performance;
 }
 
+absl::StatusOr<Calls> CallsOf(const Study& study, int contrast, std::span<const UnitResult> runs) {
+  Calls calls{.right = std::vector<bool>(study.contrasts[contrast].sample.size())};
+  for (const UnitResult& run : runs) {
+    calls.accuracies.push_back(run.metrics[kAccuracy]);
+    if (run.unit.run >= std::ssize(study.validation.shares)) continue;
+    ENSIG_ASSIGN_OR_RETURN(const std::vector<Role> roles,
+                           RolesInRun(study, contrast, run.unit.run));
+    for (size_t at = 0, tested = 0; at < roles.size(); ++at) {
+      if (roles[at] == kTest) calls.right[at] = run.right[tested++];
+    }
+  }
+  return calls;
+}
+
+// What the saved model's learner found out about itself.
+void AddModelFacts(const v1::Model& model, v1::ContrastResult& result) {
+  if (model.has_gapped()) {
+    result.set_kernel_products(model.gapped().products());
+    *result.mutable_settings() = model.gapped().settings();
+  }
+  if (model.forest().has_out_of_bag_accuracy())
+    result.set_out_of_bag_accuracy(model.forest().out_of_bag_accuracy());
+  for (int j = 0; j < model.forest().importance_size(); ++j) {
+    v1::RankedMotif& row = *result.add_importance();
+    row.set_motif(model.features().features(j).name());
+    row.set_score(model.forest().importance(j));
+  }
+  std::stable_sort(result.mutable_importance()->begin(), result.mutable_importance()->end(),
+                   [](const auto& a, const auto& b) { return a.score() > b.score(); });
+}
+
 // What one motif's frequency does alone. `weight` is in the feature's own units.
 v1::SignatureMotif Describe(std::span<const float> values, int64_t positives, double weight) {
   const auto mean = [](std::span<const float> part) {
@@ -134,6 +165,10 @@ absl::StatusOr<Outcome> Conclude(const Study& study, int contrast_index,
           PerformanceOf(study, method, results.runs);
       like_chance = performance.has_low() && performance.low().auroc() <= 0.5;
     }
+    if (method.keeps_calls) {
+      ENSIG_ASSIGN_OR_RETURN(outcome.calls.emplace_back(),
+                             CallsOf(study, contrast_index, results.runs));
+    }
     if (!results.refit) continue;
     const UnitResult& refit = *results.refit;
     if (contrast.independent.size() > 0) {
@@ -150,10 +185,7 @@ absl::StatusOr<Outcome> Conclude(const Study& study, int contrast_index,
     }
   }
   result.mutable_performances()->Add(independent.begin(), independent.end());
-  if (outcome.model && outcome.model->has_gapped()) {
-    result.set_kernel_products(outcome.model->gapped().products());
-    *result.mutable_settings() = outcome.model->gapped().settings();
-  }
+  if (outcome.model) AddModelFacts(*outcome.model, result);
   return outcome;
 }
 

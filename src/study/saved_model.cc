@@ -105,6 +105,8 @@ absl::StatusOr<v1::Model> ModelOf(const Study& study, const MethodResults& resul
   SetQuantiles(held_out.controls, *model.mutable_control_scores());
   SetQuantiles(SubstitutionEffects(study, refit, model, context),
                *model.mutable_substitution_effects());
+  ENSIG_RETURN_IF_ERROR(
+      CheckRange("the model's size in MiB", model.ByteSizeLong() >> 20, 0U, 2000U));
   ENSIG_RETURN_IF_ERROR(context.Check());
   return model;
 }

@@ -1,7 +1,7 @@
 #include "ensig/study/spec.h"
 
 #include <filesystem>
-#include <regex>
+#include <set>
 
 #include "ensig/controls/simulation.h"
 #include "ensig/features/feature_set.h"
@@ -10,6 +10,7 @@
 #include "ensig/learning/model_file.h"
 #include "ensig/ranking/ranker.h"
 #include "ensig/runtime/limits.h"
+#include "ensig/study/consensus.h"
 #include "ensig/text/table_writer.h"
 
 namespace ensig {
@@ -18,7 +19,10 @@ namespace {
 bool IsPublished(const v1::StudySpec& spec) { return spec.protocol() == v1::PROTOCOL_PUBLISHED; }
 
 absl::Status ResolveInputs(v1::StudySpec& spec) {
-  if (spec.inputs_size() != 1) return BadInput("expected one input, not {}", spec.inputs_size());
+  const bool is_consensus = spec.analysis() == v1::ANALYSIS_CONSENSUS;
+  ENSIG_RETURN_IF_ERROR(CheckRange("the number of inputs", spec.inputs_size(), is_consensus ? 2 : 1,
+                                   is_consensus ? kMaxCallers : 1));
+  std::set<std::string> names;
   for (v1::Input& input : *spec.mutable_inputs()) {
     if (!input.has_file()) return BadInput("an input has no file");
     if (input.name().empty()) {
@@ -29,6 +33,8 @@ absl::Status ResolveInputs(v1::StudySpec& spec) {
     ENSIG_RETURN_IF_ERROR(
         CheckRange("the length of a contrast's name", input.name().size(), 1U, 200U));
     input.set_name(PlainText(input.name()));
+    if (!names.insert(input.name()).second)
+      return BadInput("two inputs are named {}; name them with NAME=FILE", Quoted(input.name()));
   }
   return CheckSelection(spec.selection());
 }
@@ -37,7 +43,9 @@ absl::StatusOr<v1::ControlSource> DefaultControlSource(const v1::StudySpec& spec
   if (spec.controls().has_file()) return v1::CONTROL_SOURCE_FILE;
   const bool only_controls = spec.analysis() == v1::ANALYSIS_CONTROLS;
   if (!spec.selection().positive().empty() && !only_controls) return v1::CONTROL_SOURCE_LABELS;
-  if (IsPublished(spec) && spec.analysis() != v1::ANALYSIS_TRAIN) return v1::CONTROL_SOURCE_MUTATE;
+  if (IsPublished(spec) && spec.analysis() != v1::ANALYSIS_TRAIN &&
+      spec.analysis() != v1::ANALYSIS_ENRICH)
+    return v1::CONTROL_SOURCE_MUTATE;
   if (spec.has_genome()) return v1::CONTROL_SOURCE_GENOME;
   return BadInput(
       "choose the controls for {}:\n"
@@ -119,14 +127,76 @@ absl::Status ResolveGapped(v1::StudySpec& spec) {
   return CheckKernel(kernel);
 }
 
+absl::Status CheckLearnerOptions(const v1::StudySpec& spec) {
+  const auto uses = [&](const char* learner) {
+    return std::ranges::count(spec.learners(), learner) > 0;
+  };
+  if (spec.has_gapped() && !uses("gapped"))
+    return BadInput("-l, -k, -d, -C, --smoothing and --focus need --learner gapped");
+  if ((spec.has_trees() || spec.importance()) && !uses("forest") && !uses("bagged")) {
+    return BadInput("--trees and --importance need --learner forest or bagged");
+  }
+  if (spec.has_neighbors() && !uses("knn")) return BadInput("--neighbors needs --learner knn");
+  if (spec.has_trees()) ENSIG_RETURN_IF_ERROR(CheckRange("--trees", spec.trees(), 1, 10'000));
+  return spec.has_neighbors() ? CheckRange("--neighbors", spec.neighbors(), 1, 1000)
+                              : absl::OkStatus();
+}
+
+absl::Status ResolveConsensus(v1::StudySpec& spec) {
+  v1::ConsensusOptions& options = *spec.mutable_consensus();
+  if (options.widths().empty()) options.add_widths(500);
+  if (!spec.has_runs()) spec.set_runs(1);
+  ENSIG_RETURN_IF_ERROR(CheckRange("--runs", spec.runs(), 0, 1));
+  for (auto* values :
+       {options.mutable_shared(), options.mutable_unique(), options.mutable_widths()}) {
+    const std::set<int> distinct(values->begin(), values->end());
+    values->Assign(distinct.begin(), distinct.end());
+  }
+  ENSIG_RETURN_IF_ERROR(CheckRange("the number of widths", options.widths_size(), 1, 50));
+  for (const int width : options.widths())
+    ENSIG_RETURN_IF_ERROR(CheckRange("--width", width, 10, 100'000));
+  const bool only_fragments =
+      spec.runs() == 0 && options.shared().empty() && options.unique().empty();
+  if (only_fragments) return absl::OkStatus();
+  if (!spec.has_genome() || options.shared().empty() || options.unique().empty()) {
+    return BadInput(
+        "--genome, --shared and --unique are required, unless --runs 0 asks only for the "
+        "fragments");
+  }
+  for (const int shared : options.shared())
+    ENSIG_RETURN_IF_ERROR(CheckRange("--shared", shared, 2, kMaxCallers));
+  for (const int unique : options.unique()) {
+    ENSIG_RETURN_IF_ERROR(CheckRange("--unique, which is below --shared,", unique, 1,
+                                     std::ranges::max(options.shared()) - 1));
+  }
+  ENSIG_RETURN_IF_ERROR(CheckRange("the number of contrasts",
+                                   std::ssize(kConsensusKinds) * kDownSamplings *
+                                       options.widths_size() * options.shared_size() *
+                                       options.unique_size(),
+                                   1, kMaxContrasts));
+  if (!spec.rankers().empty() || spec.has_test() || spec.importance() || spec.learners_size() > 1 ||
+      spec.features_size() > 8) {
+    return BadInput(
+        "a consensus takes one learner and up to 8 feature sets, but no ranker, independent test "
+        "or importance");
+  }
+  for (const int k : spec.features().empty() ? std::vector{3, 4} : std::vector<int>()) {
+    spec.add_features()->set_name(
+        fmt::format("kmers:{}{}", k, IsPublished(spec) ? ":stranded" : ""));
+  }
+  if (spec.learners().empty()) spec.add_learners("forest");
+  if (spec.learners(0) == "gapped")
+    return BadInput("a consensus compares k-mer features, and so takes no gapped learner");
+  return FindLearner(spec.learners(0)).status();
+}
+
 absl::Status ResolveTraining(v1::StudySpec& spec) {
   if (spec.learners().empty()) spec.add_learners("logistic");
   if (spec.learners_size() > 1 || !spec.rankers().empty())
     return BadInput("training takes one learner and no ranker");
   ENSIG_RETURN_IF_ERROR(FindLearner(spec.learners(0)).status());
   const bool is_gapped = spec.learners(0) == "gapped";
-  if (spec.has_gapped() && !is_gapped)
-    return BadInput("-l, -k, -d, -C, --smoothing and --focus need --learner gapped");
+
   ENSIG_RETURN_IF_ERROR(is_gapped ? ResolveGapped(spec) : ResolveFeatures(spec));
   if (spec.test().has_positives() != spec.test().has_controls()) {
     return BadInput("--test-positives and --test-controls go together");
@@ -149,18 +219,34 @@ absl::StatusOr<v1::StudySpec> ResolveSpec(v1::StudySpec spec) {
   }
   if (!spec.has_seed()) spec.set_seed(1);
   if (spec.analysis() == v1::ANALYSIS_SIMULATE) {
-    ENSIG_RETURN_IF_ERROR(ResolveSimulation(*spec.mutable_simulation()));
-    return spec;
+    v1::StudySpec own;
+    own.set_analysis(spec.analysis());
+    own.set_seed(spec.seed());
+    own.set_dry_run(spec.dry_run());
+    ENSIG_RETURN_IF_ERROR(ResolveSimulation(*own.mutable_simulation() = spec.simulation()));
+    return own;
   }
   if (!IsPublished(spec)) spec.set_protocol(v1::PROTOCOL_RIGOROUS);
   ENSIG_RETURN_IF_ERROR(ResolveInputs(spec));
-  ENSIG_RETURN_IF_ERROR(ResolveControls(spec));
-  if (spec.analysis() == v1::ANALYSIS_CONTROLS) return spec;
-  if (spec.split_by() == v1::SPLIT_BY_UNSPECIFIED) {
+  const auto is = [&](v1::Analysis analysis) { return spec.analysis() == analysis; };
+  if (!is(v1::ANALYSIS_CONSENSUS)) ENSIG_RETURN_IF_ERROR(ResolveControls(spec));
+  if (spec.has_consensus() && !is(v1::ANALYSIS_CONSENSUS))
+    return BadInput("only a consensus takes consensus options");
+  if (spec.has_motifs() != is(v1::ANALYSIS_ENRICH) && !is(v1::ANALYSIS_SIGNATURE)) {
+    return BadInput("enrich needs --motifs FILE, and only signature takes it too");
+  }
+  if (spec.split_by() == v1::SPLIT_BY_UNSPECIFIED && !is(v1::ANALYSIS_CONTROLS)) {
     spec.set_split_by(IsPublished(spec) ? v1::SPLIT_BY_RECORD : v1::SPLIT_BY_GROUP);
   }
-  ENSIG_RETURN_IF_ERROR(spec.analysis() == v1::ANALYSIS_TRAIN ? ResolveTraining(spec)
-                                                              : ResolveSignature(spec));
+  if (is(v1::ANALYSIS_SIGNATURE)) ENSIG_RETURN_IF_ERROR(ResolveSignature(spec));
+  if (is(v1::ANALYSIS_TRAIN)) ENSIG_RETURN_IF_ERROR(ResolveTraining(spec));
+  if (is(v1::ANALYSIS_CONSENSUS)) ENSIG_RETURN_IF_ERROR(ResolveConsensus(spec));
+  if ((is(v1::ANALYSIS_CONTROLS) || is(v1::ANALYSIS_ENRICH)) &&
+      (spec.has_runs() || !spec.features().empty() || !spec.learners().empty() ||
+       spec.has_test())) {
+    return BadInput("this analysis fits no model, so it takes no runs, features, learner or test");
+  }
+  ENSIG_RETURN_IF_ERROR(CheckLearnerOptions(spec));
   return spec;
 }
 

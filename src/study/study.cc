@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ensig/features/feature_set.h"
+#include "ensig/genome/selection.h"
 #include "ensig/sequence/bases.h"
 #include "ensig/study/spec.h"
 #include "src/study/cohort.h"
@@ -13,9 +14,10 @@ namespace ensig {
 namespace {
 
 Validation ValidationOf(const v1::StudySpec& spec) {
-  if (spec.analysis() == v1::ANALYSIS_TRAIN) {
-    return {
-        .shares = std::vector(kFolds, 1.0 / kFolds), .rotate = true, .runs = kFolds * spec.runs()};
+  if (spec.analysis() == v1::ANALYSIS_TRAIN || spec.has_consensus()) {
+    // A consensus adds one fold of a second round, which is its 20% hold-out.
+    const int runs = (kFolds + (spec.has_consensus() ? 1 : 0)) * spec.runs();
+    return {.shares = std::vector(kFolds, 1.0 / kFolds), .rotate = true, .runs = runs};
   }
   if (spec.protocol() == v1::PROTOCOL_PUBLISHED) {
     return {.shares = {0.2, 0.8}, .down_sample = true, .sees_test = true, .runs = spec.runs()};
@@ -95,7 +97,8 @@ absl::Status FitToBudget(Study& study, int64_t genome_bytes, const Budget& budge
   int64_t record_bytes = 0;
   for (const Record& record : study.records)
     record_bytes += std::ssize(record.bases) + std::ssize(record.id) + 300;
-  int64_t held = record_bytes;
+  // The scan for known motifs takes nine bytes a base.
+  int64_t held = record_bytes * (study.motifs.empty() ? 1 : 10);
   for (const FeatureTable& table : study.tables)
     held += 4 * std::ssize(study.records) * Padded(table.encoder.width());
   int64_t largest = 0;
@@ -121,6 +124,9 @@ absl::StatusOr<Study> Ingest(const v1::StudySpec& spec, const Budget& budget,
     ENSIG_ASSIGN_OR_RETURN(feature_sets.emplace_back(), LoadFeatures(features));
   }
   if (spec.has_gapped()) feature_sets.push_back({GappedFeatures(spec.gapped().kernel())});
+  if (spec.has_motifs()) {
+    ENSIG_ASSIGN_OR_RETURN(study.motifs, ReadMotifs(SourceOf(spec.motifs())));
+  }
   int span = 1;
   for (const LoadedFeatures& features : feature_sets) span = std::max(span, features.set.span());
   ENSIG_ASSIGN_OR_RETURN(const int64_t genome_bytes, GatherCohort(study, span, budget, context));
@@ -133,7 +139,8 @@ absl::StatusOr<Study> Ingest(const v1::StudySpec& spec, const Budget& budget,
                             .feature_set = AddTable(study, features.set),
                             .ranker_name = spec.rankers().empty() ? "" : spec.rankers(0),
                             .learner_name = spec.learners().empty() ? "logistic" : spec.learners(0),
-                            .refit = true}));
+                            .refit = !spec.has_consensus(),
+                            .keeps_calls = spec.has_consensus()}));
     }
     if (study.validation.runs > 0 || spec.has_test()) ENSIG_RETURN_IF_ERROR(AddBaselines(study));
   }

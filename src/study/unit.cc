@@ -142,8 +142,10 @@ absl::StatusOr<TrainedUnit> TrainUnit(const Study& study, std::shared_ptr<const 
   } else {
     const Random random =
         Random(study.spec.seed(), Stream::kLearner).For(unit.contrast).For(unit.run);
-    ENSIG_ASSIGN_OR_RETURN(trained.classifier,
-                           method.learner->fit({data, split.train, study.spec, random}, context));
+    ENSIG_ASSIGN_OR_RETURN(
+        trained.classifier,
+        method.learner->fit({data, split.train, study.spec, random, unit.run == Unit::kRefit},
+                            context));
   }
   ENSIG_RETURN_IF_ERROR(context.Check());
   return trained;
@@ -180,6 +182,10 @@ absl::StatusOr<UnitResult> EvaluateUnit(const Study& study, const TrainedUnit& t
     const std::vector<double> exact = trained.classifier->Score(data, test.rows, context);
     const std::vector<float> scores(exact.begin(), exact.end());
     result.metrics = Evaluate(scores, test.positives, trained.classifier->boundary());
+    for (int64_t at = 0; method.keeps_calls && at < test.size(); ++at) {
+      result.right.push_back((scores[at] > trained.classifier->boundary()) ==
+                             (at < test.positives));
+    }
     result.held_out.Add(scores, test.positives, kept);
   }
   ENSIG_RETURN_IF_ERROR(context.Check());

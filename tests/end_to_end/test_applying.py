@@ -27,6 +27,9 @@ LEARNERS = {
     "gapped": ["--learner", "gapped", "-l", 8, "-k", 5, "--focus", 0.5],
 }
 ADDITIVE = list(LEARNERS)
+LEARNERS |= {
+    name: ["--learner", name, "--features", "kmers:3"] for name in ("forest", "bagged", "knn")
+}
 
 
 @pytest.fixture(scope="module")
@@ -213,6 +216,7 @@ def test_exported_weights_give_the_score(models, tmp_path):
     )
     logistic = printed("weights", models["logistic"]).set_index("#kmer").weight
     assert set(logistic.nlargest(2).index) == {"GGAA", "GTCA"}
+    assert "not a sum" in refusal("weights", models["forest"])
     assert "stranded" in refusal("weights", models["tels346"])
     assert printed("describe", models["gapped"]).window[0] == 200
 

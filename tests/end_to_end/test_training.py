@@ -66,7 +66,8 @@ def test_published_scores_equal_an_svm_on_the_brute_force_kernel(cost, tmp_path)
 
 
 @pytest.mark.parametrize(
-    "learner", [["--learner", "logistic"], ["--learner", "gapped", "-l", 8, "-k", 5]]
+    "learner",
+    [["--learner", "logistic"], ["--learner", "forest"], ["--learner", "gapped", "-l", 8, "-k", 5]],
 )
 def test_folds_an_independent_test_and_calibration(learner, planted, server, tmp_path):
     ensig("simulate", "--records", 1000, "--length", 200, "--seed", 5, "--out", tmp_path)

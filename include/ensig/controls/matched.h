@@ -22,4 +22,9 @@ absl::StatusOr<std::vector<Record>> MatchedControls(std::span<const Record> posi
                                                     const Random& random, const Context& context,
                                                     Notes& notes);
 
+// `count` windows drawn uniformly from those that hold no N and do not overlap `avoid`.
+absl::StatusOr<std::vector<Record>> UniformWindows(int64_t count, int64_t width,
+                                                   const Genome& genome, const IntervalSet& avoid,
+                                                   Random random, const Context& context);
+
 }  // namespace ensig

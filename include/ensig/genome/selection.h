@@ -33,6 +33,9 @@ absl::StatusOr<std::vector<Entry>> ChooseEntries(std::vector<Entry>& entries,
                                                  const v1::Selection& selection,
                                                  const std::string& file, Notes& notes);
 
+// The start and end of `width` bases about `center`, shifted to fit their chromosome.
+std::pair<int64_t, int64_t> WindowAbout(int64_t center, int64_t width, int64_t chromosome_length);
+
 // Gives entries their final extent and their bases.
 class Placer {
  public:

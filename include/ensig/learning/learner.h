@@ -80,6 +80,7 @@ struct Lesson {
   const Sample& sample;
   const v1::StudySpec& spec;
   Random random;
+  bool is_final = false;  // The model will be saved.
 };
 
 struct Learner {

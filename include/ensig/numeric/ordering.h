@@ -8,6 +8,7 @@ namespace ensig {
 
 // Sorts ascending with vector instructions. No value may be NaN.
 void Sort(std::span<float> values);
+void Sort(std::span<uint64_t> values);
 
 struct Areas {
   double roc = 0;               // Under the ROC curve; ties are shared.

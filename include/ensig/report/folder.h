@@ -19,10 +19,9 @@ inline constexpr std::string_view kModelFile = "model.ensig";
 // The files that a resolved spec may give.
 std::vector<std::string> PlannedFiles(const v1::StudySpec& spec);
 
-// Writes the results of a study, an outcome a contrast, and returns the files' names.
-absl::StatusOr<std::vector<std::string>> WriteResults(const Study& study,
-                                                      std::span<const Outcome> outcomes,
-                                                      const std::filesystem::path& folder,
-                                                      const Context& context);
+// Writes the results of a study, an outcome a contrast, and returns its summary.
+absl::StatusOr<v1::Summary> WriteResults(const Study& study, std::span<const Outcome> outcomes,
+                                         const std::filesystem::path& folder,
+                                         const Context& context);
 
 }  // namespace ensig

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "ensig/study/consensus.h"
+#include "ensig/text/output_file.h"
 #include "ensig/v1/results.pb.h"
 
 // The result tables, as text.
@@ -11,5 +13,17 @@ std::string MetricsTable(const v1::Summary& summary);
 std::string RankingTable(const v1::Summary& summary);
 std::string CurveTable(const v1::Summary& summary);
 std::string SignatureTable(const v1::Summary& summary);
+
+std::string ImportanceTable(const v1::Summary& summary);
+
+std::string ConsensusTable(const v1::Summary& summary);
+std::string ComparisonsTable(const v1::Summary& summary);
+std::string CallersTable(const v1::Summary& summary);
+// The rows and columns of `bedtools multiinter`.
+void WriteFragments(const FragmentMap& fragments, int callers, OutputFile& file);
+
+std::string EnrichmentTable(const v1::Summary& summary);
+std::string SiteWordsTable(const v1::Summary& summary);
+std::string FactorsTable(const v1::Summary& summary);
 
 }  // namespace ensig

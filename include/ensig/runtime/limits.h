@@ -15,6 +15,8 @@ inline constexpr int64_t kMaxNameBytes = 10'000;
 inline constexpr int kMaxKmerLength = 6;
 inline constexpr int kMaxMotifLength = 64;
 inline constexpr int kMaxFeatures = 6'000;
+inline constexpr int64_t kMaxCallerIntervals = 50'000'000;
+inline constexpr int kMaxMotifs = 50'000;
 inline constexpr int kMaxRuns = 10'000;
 
 }  // namespace ensig

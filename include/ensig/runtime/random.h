@@ -13,6 +13,8 @@ enum class Stream : uint8_t {
   kSimulation = 3,
   kLearner = 4,
   kSubstitutions = 5,
+  kBootstrap = 6,
+  kEnrichment = 7,
 };
 
 // SplitMix64, with streams addressed by key. Unlike the <random> distributions it gives the same

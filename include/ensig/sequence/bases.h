@@ -10,6 +10,8 @@ namespace ensig {
 
 inline constexpr std::string_view kBaseLetters = "ACGTN";
 inline constexpr uint8_t kUnknownBase = 4;
+// Each letter stands at the position that its set of bases spells in binary.
+inline constexpr std::string_view kIupacLetters = "-ACMGRSVTWYHKDBN";
 
 inline constexpr std::array<uint8_t, 256> kBaseCodes = [] {
   std::array<uint8_t, 256> codes{};

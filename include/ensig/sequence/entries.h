@@ -35,8 +35,9 @@ class EntryReader {
   // Empty at the end of the file.
   virtual absl::StatusOr<std::optional<Entry>> Next() = 0;
 
-  // Adds what was noticed in the entries read so far.
-  virtual void Report(Notes& /*notes*/) const {}
+  // Adds what was noticed in the entries read so far. `offer_labels` says whether the command
+  // could choose among them by label.
+  virtual void Report(Notes& /*notes*/, bool /*offer_labels*/) const {}
 };
 
 }  // namespace ensig

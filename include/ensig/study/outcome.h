@@ -16,7 +16,13 @@ struct MethodResults {
 // The refit that a method needs, once all its runs are in.
 Unit RefitUnit(const Study& study, int contrast, int method, const MethodResults& results);
 
+struct Calls {
+  std::vector<double> accuracies;  // For each run.
+  std::vector<bool> right;         // For each member of the contrast, in the first round of folds.
+};
+
 struct Outcome {
+  std::vector<Calls> calls;  // For each method that keeps them; those come first.
   v1::ContrastResult result;
   std::optional<v1::Model> model;  // Absent when there is no signature.
 };

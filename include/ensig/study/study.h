@@ -7,11 +7,13 @@
 
 #include "ensig/features/encoder.h"
 #include "ensig/learning/learner.h"
+#include "ensig/motifs/motif.h"
 #include "ensig/numeric/matrix.h"
 #include "ensig/ranking/ranker.h"
 #include "ensig/runtime/notes.h"
 #include "ensig/sampling/sample.h"
 #include "ensig/sequence/record.h"
+#include "ensig/study/consensus.h"
 #include "ensig/v1/results.pb.h"
 
 // Every analysis expands into one plan: contrasts, crossed with methods, repeated over runs.
@@ -37,6 +39,8 @@ struct Method {
   bool baseline = false;
   // Fitted once more on all records, and then saved unless it is a baseline.
   bool refit = false;
+  // Whether each record's cross-validated call is kept, to compare contrasts.
+  bool keeps_calls = false;
 };
 
 // How a run divides a contrast, and what it may learn from.
@@ -68,6 +72,8 @@ struct Study {
   std::vector<Contrast> contrasts;
   std::vector<FeatureTable> tables;
   std::vector<Method> methods;
+  ConsensusPlan consensus;
+  std::vector<Motif> motifs;  // Known ones, to test for enrichment.
   Notes notes;
   int64_t memory_bytes = 0;  // An estimate of the peak.
   int concurrent_fits = 1;   // As many as the memory allows.

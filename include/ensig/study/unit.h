@@ -78,7 +78,8 @@ struct UnitResult {
   Metrics metrics{};             // On the test part, at that size.
   std::vector<Metrics> curve;    // The same for each size of a sweep.
   int64_t separated = 0;
-  HeldOutScores held_out;  // Only for a method whose model is saved.
+  HeldOutScores held_out;   // Only for a method whose model is saved.
+  std::vector<bool> right;  // For each test record, if the method keeps its calls.
   // Of a refit.
   std::shared_ptr<const Ranking> ranking;
   std::shared_ptr<const Classifier> classifier;

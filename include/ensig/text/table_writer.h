@@ -13,6 +13,11 @@ namespace ensig {
 // Valid UTF-8 on one line: control characters become spaces, and stray bytes become \xNN.
 std::string PlainText(std::string_view text);
 
+// A cell that is NA unless it is known.
+inline std::optional<double> If(bool known, double value) {
+  return known ? std::optional(value) : std::nullopt;
+}
+
 // Builds tab-separated text. Text cells cannot break a row or run as a spreadsheet formula, and
 // numbers that are missing or not finite are written as NA.
 class TableWriter {

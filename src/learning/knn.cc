@@ -1,0 +1,148 @@
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "ensig/features/design.h"
+#include "ensig/numeric/products.h"
+#include "ensig/runtime/status.h"
+#include "src/learning/learners.h"
+
+namespace ensig {
+namespace {
+
+// The nearest training records of one query so far, nearest first. Earlier records win ties.
+class Nearest {
+ public:
+  explicit Nearest(int count) : found_(count, {-std::numeric_limits<float>::infinity(), 0}) {}
+
+  void Offer(std::span<const float> closeness, int64_t first) {
+    for (size_t block = 0; block < closeness.size(); block += 64) {
+      const auto part = closeness.subspan(block, std::min<size_t>(64, closeness.size() - block));
+      const float bar = found_.back().first;
+      int32_t passing = 0;
+      for (const float value : part) passing += value > bar ? 1 : 0;
+      for (size_t i = 0; passing > 0 && i < part.size(); ++i) {
+        if (part[i] <= found_.back().first) continue;
+        found_.back() = {part[i], first + block + i};
+        for (size_t at = found_.size() - 1; at > 0 && found_[at - 1].first < part[i]; --at)
+          std::swap(found_[at], found_[at - 1]);
+      }
+    }
+  }
+
+  // The positives' share of the vote. The nearest record breaks a tie.
+  double Vote(int64_t positives, double positive_weight) const {
+    const auto votes = static_cast<double>(
+        std::ranges::count_if(found_, [&](const auto& entry) { return entry.second < positives; }));
+    const double share = votes * positive_weight /
+                         (votes * positive_weight + static_cast<double>(found_.size()) - votes);
+    return share != 0.5 ? share : share + (found_[0].second < positives ? 0.001 : -0.001);
+  }
+
+ private:
+  std::vector<std::pair<float, int64_t>> found_;
+};
+
+// |q − x|² is least where q · x − |x|² / 2 is greatest, which is one matrix product.
+class Knn final : public Classifier {
+ public:
+  explicit Knn(v1::KnnModel model)
+      : model_(std::move(model)),
+        width_(model_.means_size()),
+        records_(model_.values_size() / width_),
+        panels_((records_ + kPanel - 1) / kPanel * (width_ + 1), kPanel) {
+    for (int64_t i = 0; i < records_; ++i) {
+      const MatrixView<float> panel = Panel(i / kPanel);
+      for (int64_t j = 0; j < width_; ++j) {
+        const float value = panel[j][i % kPanel] = model_.values(static_cast<int>(i * width_ + j));
+        panel[width_][i % kPanel] -= value * value / 2;
+      }
+    }
+  }
+
+  std::vector<double> Score(const Dataset& data, std::span<const int32_t> rows,
+                            const Context& context) const override {
+    constexpr int64_t kPanelsAtOnce = 16;
+    std::vector<double> scores(rows.size());
+    context.ForRanges(std::ssize(rows), 256, [&](int64_t begin, int64_t end) {
+      const Matrix<float> queries(end - begin, width_ + 1);
+      for (int64_t i = 0; i < queries.rows; ++i) {
+        for (int j = 0; j < width_; ++j)
+          queries[i][j] = (data.features[rows[begin + i]][data.columns[j]] - model_.means(j)) *
+                          model_.scales(j);
+        queries[i][width_] = 1;
+      }
+      std::vector<Nearest> nearest(queries.rows, Nearest(model_.neighbors()));
+      const Matrix<float> closeness(queries.rows, kPanelsAtOnce * kPanel + kLanes);
+      for (int64_t first = 0; first < records_ && !context.stopped();
+           first += kPanelsAtOnce * kPanel) {
+        const int64_t count = std::min(kPanelsAtOnce * kPanel, records_ - first);
+        for (int64_t at = 0; at < count; at += kPanel)
+          Multiply(queries, Panel((first + at) / kPanel), closeness.Cols(at, kPanel));
+        for (int64_t i = 0; i < queries.rows; ++i)
+          nearest[i].Offer(closeness.Row(i).first(count), first);
+      }
+      for (int64_t i = 0; i < queries.rows; ++i)
+        scores[begin + i] = nearest[i].Vote(model_.positives(), model_.positive_weight());
+    });
+    return scores;
+  }
+
+  void Save(v1::Model& model) const override { *model.mutable_knn() = model_; }
+  float boundary() const override { return 0.5; }
+
+ private:
+  static constexpr int64_t kPanel = kBand;
+
+  // A column for each of kPanel records: its features, then −|x|² / 2.
+  MatrixView<float> Panel(int64_t index) const {
+    return panels_.Rows(index * (width_ + 1), width_ + 1);
+  }
+
+  v1::KnnModel model_;
+  int64_t width_;
+  int64_t records_;
+  Matrix<float> panels_;
+};
+
+ClassifierOr Fit(const Lesson& lesson, const Context& /*context*/) {
+  const Sample& sample = lesson.sample;
+  const int64_t width = std::ssize(lesson.data.columns);
+  ENSIG_RETURN_IF_ERROR(
+      CheckRange("for knn, records times features", sample.size() * width, 1, 500'000'000));
+  const Design design = Standardize(lesson.data.features, sample, lesson.data.columns);
+  v1::KnnModel model;
+  model.set_neighbors(static_cast<int>(
+      std::min<int64_t>(sample.size(), lesson.spec.has_neighbors() ? lesson.spec.neighbors() : 8)));
+  model.set_positives(static_cast<int>(sample.positives));
+  // Folds are a record or two from even, which must not decide tied votes.
+  const double ratio = sample.positive_weight() / sample.control_weight();
+  model.set_positive_weight(
+      lesson.spec.protocol() == v1::PROTOCOL_PUBLISHED || std::abs(ratio - 1) < 0.05 ? 1 : ratio);
+  model.mutable_means()->Add(design.scaling.means.begin(), design.scaling.means.end());
+  model.mutable_scales()->Add(design.scaling.scales.begin(), design.scaling.scales.end());
+  for (int64_t i = 0; i < sample.size(); ++i)
+    model.mutable_values()->Add(design.matrix[i] + 1, design.matrix[i] + 1 + width);
+  return std::make_unique<Knn>(std::move(model));
+}
+
+ClassifierOr Load(const v1::Model& model) {
+  const v1::KnnModel& knn = model.knn();
+  const int width = model.features().features_size();
+  if (knn.means_size() != width || knn.scales_size() != width || knn.values_size() % width != 0 ||
+      knn.neighbors() < 1 || knn.neighbors() > knn.values_size() / width ||
+      !(knn.positive_weight() > 0) || !IsSane(knn.positive_weight())) {
+    return BadInput("its neighbours do not fit its features");
+  }
+  return std::make_unique<Knn>(knn);
+}
+
+int64_t FitBytes(const v1::StudySpec& /*spec*/, int64_t records, int64_t features) {
+  return 16 * records * features;
+}
+
+}  // namespace
+
+const Learner kKnnLearner{.fit = Fit, .load = Load, .fit_bytes = FitBytes};
+
+}  // namespace ensig

@@ -1,0 +1,36 @@
+#include "ensig/study/summary.h"
+
+#include "ensig/motifs/enrichment.h"
+#include "ensig/study/spec.h"
+#include "src/study/consensus_results.h"
+
+namespace ensig {
+
+absl::StatusOr<v1::Summary> Summarize(const Study& study, std::span<const Outcome> outcomes,
+                                      const Context& context) {
+  v1::Summary summary;
+  summary.set_version(ENSIG_VERSION);
+  *summary.mutable_study() = WithoutPaths(study.spec);
+  CopyNotes(study.notes, *summary.mutable_notes());
+  *summary.mutable_cost() = CostOf(study);
+  for (const Outcome& outcome : outcomes) *summary.add_contrasts() = outcome.result;
+  if (study.spec.dry_run()) return summary;
+  if (study.spec.has_consensus())
+    *summary.mutable_consensus() = ConsensusResults(study, outcomes, context);
+  if (!study.motifs.empty()) {
+    const Sample& sample = study.contrasts.front().sample;
+    const auto parts = Partition(sample, std::array{0.9, 0.1}, /*down_sample=*/false,
+                                 Random(study.spec.seed(), Stream::kEnrichment));
+    if (!parts)
+      return BadInput("{} has too few groups to hold some out", study.contrasts.front().name);
+    const v1::Model& model = !outcomes.empty() && outcomes.front().model
+                                 ? *outcomes.front().model
+                                 : v1::Model::default_instance();
+    ENSIG_ASSIGN_OR_RETURN(*summary.mutable_enrichment(),
+                           Enrich(study.motifs, study.records, sample,
+                                  {parts->begin(), parts->end()}, model.features(), context));
+  }
+  return summary;
+}
+
+}  // namespace ensig
