@@ -1,63 +1,12 @@
 #include "clients/cli/flags.h"
 
 #include <filesystem>
-#include <map>
 
+#include "clients/cli/section.h"
 #include "ensig/features/feature_set.h"
-#include "ensig/text/table_writer.h"
 
 namespace ensig {
 namespace {
-
-// Declares flags under one heading of the help.
-class Section {
- public:
-  Section(CLI::App& app, std::string heading) : app_(app), heading_(std::move(heading)) {}
-
-  template <typename T>
-  CLI::Option* Value(const std::string& name, const std::string& placeholder,
-                     const std::string& help, const std::function<void(const T&)>& set) {
-    return app_.add_option_function<T>(name, set, help)->type_name(placeholder)->group(heading_);
-  }
-
-  // May be given many times.
-  void Each(const std::string& name, const std::string& placeholder, const std::string& help,
-            const std::function<void(const std::string&)>& add) {
-    Value<std::vector<std::string>>(name, placeholder, help, [add](const auto& values) {
-      std::ranges::for_each(values, add);
-    })->allow_extra_args(false);
-  }
-
-  template <typename Enum>
-  CLI::Option* Choice(const std::string& name, const std::map<std::string, Enum>& choices,
-                      const std::string& help, const std::function<void(Enum)>& set) {
-    std::string words;
-    for (const auto& [word, value] : choices) words += (words.empty() ? "" : "|") + word;
-    return Value<std::string>(name, words, help,
-                              [name, words, choices, set](const std::string& word) {
-                                if (!choices.contains(word))
-                                  throw CLI::ValidationError(name + " takes " + words);
-                                set(choices.at(word));
-                              });
-  }
-
-  CLI::Option* Flag(const std::string& name, const std::string& help,
-                    const std::function<void()>& set) {
-    return app_.add_flag_callback(name, set, help)->group(heading_);
-  }
-
- private:
-  CLI::App& app_;
-  std::string heading_;
-};
-
-v1::File FileAt(const std::string& path) {
-  v1::File file;
-  file.set_name(path == "-" ? "stdin" : PlainText(path));
-  file.set_path(path);
-  if (path.empty()) throw CLI::ValidationError("a file's name is empty");
-  return file;
-}
 
 void AddGenomeFlags(Section& flags, v1::StudySpec& spec) {
   flags.Value<std::string>("--genome", "FASTA",
@@ -90,71 +39,6 @@ void AddInput(CLI::App& app, Invocation& invocation) {
   app.add_option_function<std::string>(
          "INPUT", add, "FASTA, BED or a table, perhaps as NAME=FILE; - is standard input")
       ->type_name("")
-      ->required();
-}
-
-void AddModel(CLI::App& app, Invocation& invocation) {
-  app.add_option_function<std::string>(
-         "MODEL", [&](const std::string& path) { invocation.models.push_back(FileAt(path)); },
-         "A study's model.ensig")
-      ->type_name("")
-      ->required();
-}
-
-void AddScanFlags(CLI::App& app, Invocation& invocation) {
-  ScanOptions& scan = invocation.scan;
-  Section where(app, "Windows");
-  where
-      .Value<std::string>(
-          "--genome", "FASTA", "What to scan",
-          [&](const auto& path) { *invocation.spec.mutable_genome() = FileAt(path); })
-      ->required();
-  where.Value<std::string>(
-      "--regions", "BED", "Only the windows inside these",
-      [&](const auto& path) { *scan.request.mutable_regions() = FileAt(path); });
-  where.Flag("--skip-missing", "Drop regions on sequences that the genome lacks",
-             [&] { scan.request.set_skip_missing(true); });
-  where.Flag("--partial-genome", "Drop regions past the ends of a genome that is cut short",
-             [&] { scan.request.set_partial_genome(true); });
-  where.Value<int>("--window", "N", "Default: the model's median training length",
-                   [&](int n) { scan.request.set_window(n); });
-  where.Value<int>("--step", "N", "Default 50", [&](int n) { scan.request.set_step(n); });
-  Section output(app, "Output (by default bedGraph, a row for the middle step of each window)");
-  output
-      .Flag("--whole-windows", "Give each row its window's full extent",
-            [&] { scan.whole_windows = true; })
-      ->excludes(output.Value<std::string>("--bigwig", "FILE", "Write the track here instead",
-                                           [&](const auto& path) { scan.bigwig = path; }));
-  CLI::Option* candidates = output.Value<std::string>(
-      "--candidates", "BED", "Also write the merged windows above a threshold",
-      [&](const auto& path) { scan.candidates = path; });
-  output
-      .Value<double>("--false-positive-rate", "P",
-                     "The share of held-out controls above it (default 0.01)",
-                     [&](double rate) { scan.request.set_false_positive_rate(rate); })
-      ->needs(candidates);
-  output
-      .Value<double>("--threshold", "SCORE", "Or the threshold itself",
-                     [&](double score) { scan.request.set_threshold(score); })
-      ->needs(candidates);
-  output.Flag("--overwrite", "Replace those files", [&] { invocation.overwrite = true; });
-}
-
-void AddVariantFlags(CLI::App& app, Invocation& invocation) {
-  const auto set = [&](const std::vector<std::string>& paths) {
-    std::ranges::transform(paths, std::back_inserter(invocation.models), FileAt);
-    invocation.variants = invocation.models.back();
-    invocation.models.pop_back();
-  };
-  app.add_option_function<std::vector<std::string>>(
-         "FILES", set, "One or more models, then a VCF or a table of variants")
-      ->type_name("")
-      ->expected(2, -1)
-      ->required();
-  Section(app, "Options")
-      .Value<std::string>(
-          "--genome", "FASTA", "The variants' assembly",
-          [&](const auto& path) { *invocation.spec.mutable_genome() = FileAt(path); })
       ->required();
 }
 

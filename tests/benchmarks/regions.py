@@ -12,7 +12,10 @@ def intersection() -> None:
         files.append(bench.WORK / path.stem)
         files[-1].write_bytes(gzip.decompress(path.read_bytes()))
     ours = bench.study("consensus", *files, "--runs", 0, out="fragments").seconds
-    script = 'for f; do LC_ALL=C sort --parallel=1 -k1,1 -k2,2n "$f" > "$f.sorted"; done; bedtools multiinter -i "${@/%/.sorted}"'
+    script = """
+        for f; do LC_ALL=C sort --parallel=1 -k1,1 -k2,2n "$f" > "$f.sorted"; done
+        bedtools multiinter -i "${@/%/.sorted}"
+    """
     theirs = bench.run(
         "bash", "-c", script, "bash", *files, output=bench.WORK / "multiinter.tsv"
     ).seconds

@@ -11,6 +11,9 @@ import pytest
 
 from .program import ROOT, ensig, random_dna, serving, write_fasta
 
+# Debian's serial OpenBLAS gives wrong sums when scikit-learn calls it from several threads.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 
 @pytest.fixture(scope="session")
 def data():

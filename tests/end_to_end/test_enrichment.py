@@ -21,13 +21,14 @@ COUNTS = {
 
 def write_motifs(path, form):
     text = (
-        "MEME version 4\n\nALPHABET= ACGT\n\nBackground letter frequencies\nA 0.25 C 0.25 G 0.25 T 0.25\n\n"
+        "MEME version 4\n\nBackground letter frequencies\nA 0.25 C 0.25 G 0.25 T 0.25\n\n"
         if form == "meme"
         else ""
     )
     for name, counts in COUNTS.items():
         if form == "meme":
-            text += f"MOTIF id{name} {name}\nletter-probability matrix: alength= 4 w= {len(counts)} nsites= 20\n"
+            text += f"MOTIF id{name} {name}\n"
+            text += f"letter-probability matrix: alength= 4 w= {len(counts)} nsites= 20\n"
             text += "".join(" ".join(map(str, row / 20)) + "\n" for row in counts) + "URL none\n"
         else:
             text += f">id{name}\t{name}\r\n" + "".join(
@@ -128,9 +129,10 @@ def test_counts_and_p_values(control_length, marked, tmp_path):
         if row.SCORE_THR > 0:
             assert np.abs(scores[:500] - row.SCORE_THR).min() < 1e-3
         passing = scores >= row.SCORE_THR - 1e-4
-        assert pytest.approx(
-            (0.9 * passing[:500].sum(), 0.9 * passing[500:].sum()), abs=9
-        ) == (row.TP, row.FP)
+        assert pytest.approx((0.9 * passing[:500].sum(), 0.9 * passing[500:].sum()), abs=9) == (
+            row.TP,
+            row.FP,
+        )
     expected_q = np.minimum.accumulate((found.PVALUE * 5 / found.RANK)[::-1])[::-1]
     assert list(found.QVALUE) == pytest.approx(list(expected_q), rel=1e-4, abs=0)
     words = table(tmp_path / "meme/site_kmers.tsv")
