@@ -3,13 +3,13 @@
 #include <optional>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
+
 #include "ensig/features/gapped_kernel.h"
 #include "ensig/numeric/ordering.h"
 #include "ensig/runtime/status.h"
-#include "ensig/sampling/groups.h"
+
 #include "ensig/sampling/partition.h"
-#include "ensig/sequence/bases.h"
+
 #include "src/learning/focus.h"
 #include "src/learning/svm_solver.h"
 
@@ -92,24 +92,6 @@ Eigen::VectorXd Costs(const Lesson& lesson, double cost) {
   return costs;
 }
 
-// Shifted copies of a locus in other folds would reward the kernel that memorises best. Long
-// records can all chain together through their repeats, and then keep their own groups.
-Sample WithNearCopiesGrouped(const Lesson& lesson) {
-  Sample sample = lesson.sample;
-  Grouping grouping(sample.size());
-  std::vector<const Record*> members;
-  absl::flat_hash_map<int32_t, int32_t> first_of_group;
-  for (int32_t at = 0; at < sample.size(); ++at) {
-    members.push_back(&lesson.data.records[sample.rows[at]]);
-    grouping.Join(first_of_group.try_emplace(sample.groups[at], at).first->second, at);
-  }
-  JoinNearCopies(members, grouping);
-  sample.groups = grouping.Numbers();
-  std::vector<int64_t> sizes(sample.size());
-  for (const int32_t group : sample.groups) ++sizes[group];
-  return std::ranges::max(sizes) * 4 < sample.size() ? sample : lesson.sample;
-}
-
 struct Candidate {
   v1::GappedSettings settings;
   std::vector<float> held_out;
@@ -130,7 +112,7 @@ class Tuner {
     best_.settings.set_focus(0);
     best_.settings.MergeFrom(given);
     if (lesson_.spec.protocol() == v1::PROTOCOL_PUBLISHED) return best_;
-    const auto folds = Partition(WithNearCopiesGrouped(lesson_), std::vector(kFolds, 1.0),
+    const auto folds = Partition(lesson_.sample, std::vector(kFolds, 1.0),
                                  /*down_sample=*/false, lesson_.random);
     if (!folds) return best_;
     folds_ = *folds;

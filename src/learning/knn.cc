@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ensig/features/design.h"
+#include "ensig/numeric/ordering.h"
 #include "ensig/numeric/products.h"
 #include "ensig/runtime/status.h"
 #include "src/learning/learners.h"
@@ -16,17 +17,9 @@ class Nearest {
   explicit Nearest(int count) : found_(count, {-std::numeric_limits<float>::infinity(), 0}) {}
 
   void Offer(std::span<const float> closeness, int64_t first) {
-    for (size_t block = 0; block < closeness.size(); block += 64) {
-      const auto part = closeness.subspan(block, std::min<size_t>(64, closeness.size() - block));
-      const float bar = found_.back().first;
-      int32_t passing = 0;
-      for (const float value : part) passing += value > bar ? 1 : 0;
-      for (size_t i = 0; passing > 0 && i < part.size(); ++i) {
-        if (part[i] <= found_.back().first) continue;
-        found_.back() = {part[i], first + block + i};
-        for (size_t at = found_.size() - 1; at > 0 && found_[at - 1].first < part[i]; --at)
-          std::swap(found_[at], found_[at - 1]);
-      }
+    for (size_t i = 0; (i = NextAbove(closeness, i, found_.back().first)) < closeness.size(); ++i) {
+      found_.back() = {closeness[i], first + i};
+      for (size_t at = found_.size() - 1; at > 0 && found_[at - 1].first < closeness[i]; --at) std::swap(found_[at], found_[at - 1]);
     }
   }
 

@@ -15,6 +15,16 @@ HWY_BEFORE_NAMESPACE();
 namespace ensig::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+size_t FindAbove(std::span<const float> values, size_t at, float bar) {
+  const hn::CappedTag<float, kLanes> d;
+  for (; at + hn::MaxLanes(d) <= values.size(); at += hn::MaxLanes(d)) {
+    const auto above = hn::Gt(hn::LoadU(d, &values[at]), hn::Set(d, bar));
+    if (!hn::AllFalse(d, above)) return at + hn::FindFirstTrue(d, above);
+  }
+  while (at < values.size() && values[at] <= bar) ++at;
+  return at;
+}
+
 // An integer that sorts as the score does, with the label in its last bit.
 void MakeKeys(const float* scores, int64_t count, int64_t positives, int32_t* HWY_RESTRICT keys) {
   for (int32_t i = 0; i < static_cast<int32_t>(count); ++i) {
@@ -89,6 +99,9 @@ const hwy::Sorter& ThreadSorter() {
 
 HWY_EXPORT(MakeKeys);
 HWY_EXPORT(SumAreas);
+HWY_EXPORT(FindAbove);
+
+size_t NextAbove(std::span<const float> values, size_t from, float bar) { return HWY_DYNAMIC_DISPATCH(FindAbove)(values, from, bar); }
 
 void Sort(std::span<float> values) {
   ThreadSorter()(values.data(), values.size(), hwy::SortAscending());

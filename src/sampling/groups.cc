@@ -25,9 +25,39 @@ class JoinEqual {
   absl::flat_hash_map<Key, int32_t> first_;
 };
 
+// Finds shifted windows of one locus. A stretch that many members hold is a repeat, and joins none;
+// rarer repeats could still chain most members together, so these groups have a largest size.
+void JoinNearCopies(std::span<const Record* const> members, Grouping& grouping) {
+  constexpr int64_t kRepeat = 20;
+  const int64_t largest = std::max(kRepeat, std::ssize(members) / 20);
+  // One 32-mer in 16 is kept, chosen by its content so that all its copies are.
+  std::vector<std::pair<uint64_t, int32_t>> words;
+  for (int32_t member = 0; member < std::ssize(members); ++member) {
+    if (members[member]->interval) continue;
+    uint64_t forward = 0;
+    uint64_t reverse = 0;
+    int64_t run = 0;
+    for (const char base : members[member]->bases) {
+      const uint64_t code = BaseCode(base);
+      run = code == kUnknownBase ? 0 : run + 1;
+      forward = forward << 2 | (code & 3);
+      reverse = reverse >> 2 | (3 - code) << 62;
+      const uint64_t word = std::min(forward, reverse);
+      if (run >= 32 && word * 0x9e3779b97f4a7c15 >> 60 == 1) words.emplace_back(word, member);
+    }
+  }
+  std::ranges::sort(words);
+  for (auto first = words.begin(), end = first; first != words.end(); first = end) {
+    end = std::find_if(first, words.end(),
+                       [&](const auto& word) { return word.first != first->first; });
+    for (auto copy = first + 1; copy < end && end - first < kRepeat; ++copy)
+      grouping.JoinUpTo(first->second, copy->second, largest);
+  }
+}
+
 }  // namespace
 
-Grouping::Grouping(int64_t members) : parents_(members) {
+Grouping::Grouping(int64_t members) : parents_(members), sizes_(members, 1) {
   std::iota(parents_.begin(), parents_.end(), 0);
 }
 
@@ -39,6 +69,11 @@ int32_t Grouping::Root(int32_t member) {
 void Grouping::Join(int32_t a, int32_t b) {
   const auto [low, high] = std::minmax<int32_t>({Root(a), Root(b)});
   parents_[high] = low;
+  if (low != high) sizes_[low] += sizes_[high];
+}
+
+void Grouping::JoinUpTo(int32_t a, int32_t b, int64_t most) {
+  if (sizes_[Root(a)] + sizes_[Root(b)] <= most) Join(a, b);
 }
 
 std::vector<int32_t> Grouping::Numbers() {
@@ -75,33 +110,9 @@ void JoinRelated(std::span<const Record* const> members, std::span<const uint64_
       previous = member;
     }
   }
+  JoinNearCopies(members, grouping);
 }
 
-void JoinNearCopies(std::span<const Record* const> members, Grouping& grouping) {
-  constexpr int64_t kRepeat = 20;
-  // One 32-mer in 16 is kept, chosen by its content so that all its copies are.
-  std::vector<std::pair<uint64_t, int32_t>> words;
-  for (int32_t member = 0; member < std::ssize(members); ++member) {
-    uint64_t forward = 0;
-    uint64_t reverse = 0;
-    int64_t run = 0;
-    for (const char base : members[member]->bases) {
-      const uint64_t code = BaseCode(base);
-      run = code == kUnknownBase ? 0 : run + 1;
-      forward = forward << 2 | (code & 3);
-      reverse = reverse >> 2 | (3 - code) << 62;
-      const uint64_t word = std::min(forward, reverse);
-      if (run >= 32 && word * 0x9e3779b97f4a7c15 >> 60 == 1) words.emplace_back(word, member);
-    }
-  }
-  std::ranges::sort(words);
-  for (auto first = words.begin(), end = first; first != words.end(); first = end) {
-    end = std::find_if(first, words.end(),
-                       [&](const auto& word) { return word.first != first->first; });
-    for (auto copy = first + 1; copy < end && end - first < kRepeat; ++copy)
-      grouping.Join(first->second, copy->second);
-  }
-}
 
 void JoinChromosomes(std::span<const Record* const> members, Grouping& grouping) {
   JoinEqual<std::string> chromosomes(grouping);

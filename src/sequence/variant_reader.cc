@@ -41,7 +41,7 @@ VariantReader::VariantReader(TableReader table)
   }
   knows_ref_ = columns_.ref == 3 && columns_.alt == 4 &&
                (table_.header().empty() ? table_.cells().size() >= 8
-                                        : FindColumn(table_.header(), {"qual"}).has_value());
+                                        : table_.header()[0] == "CHROM");
 }
 
 absl::StatusOr<VariantReader> VariantReader::Open(const Source& source) {

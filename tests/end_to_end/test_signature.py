@@ -28,7 +28,7 @@ def test_planted_motifs_are_found_in_a_short_signature(planted, tmp_path):
     assert list(table(tmp_path / "metrics.tsv").features) == ["kmers:1-4", "gc", "cpg", "length"]
 
 
-@pytest.mark.parametrize("kind", ["copies", "overlaps", "group column"])
+@pytest.mark.parametrize("kind", ["copies", "shifted copies", "overlaps", "group column"])
 def test_grouping_removes_the_leak_of_related_records(kind, genome, tmp_path):
     rng = np.random.default_rng(2)
     rows = []
@@ -39,12 +39,18 @@ def test_grouping_removes_the_leak_of_related_records(kind, genome, tmp_path):
             rows.append(
                 {
                     "copies": [label, reverse_complement(bases) if member % 2 else bases],
+                    "shifted copies": [label, genome.bases["chr1"][start + 5 * member :][:400]],
                     "overlaps": [label, "chr1", start + 5 * member, start + 5 * member + 400],
-                    "group column": [label, bases[member:], f"g{group}"],
+                    "group column": [
+                        label,
+                        "N".join([bases[i : i + 25] for i in range(member, 375, 25)]),
+                        f"g{group}",
+                    ],
                 }[kind]
             )
     header = {
         "copies": ["sequence"],
+        "shifted copies": ["sequence"],
         "overlaps": ["chrom", "start", "end"],
         "group column": ["sequence", "group"],
     }[kind]

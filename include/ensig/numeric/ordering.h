@@ -10,6 +10,9 @@ namespace ensig {
 void Sort(std::span<float> values);
 void Sort(std::span<uint64_t> values);
 
+// The position of the first value above `bar` at or after `from`, or the number of values.
+size_t NextAbove(std::span<const float> values, size_t from, float bar);
+
 struct Areas {
   double roc = 0;               // Under the ROC curve; ties are shared.
   double precision_recall = 0;  // Average precision.

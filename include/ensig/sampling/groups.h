@@ -15,6 +15,9 @@ class Grouping {
 
   void Join(int32_t a, int32_t b);
 
+  // Joins unless the group would then have more than `most` members.
+  void JoinUpTo(int32_t a, int32_t b, int64_t most);
+
   // Each member's group, numbered from 0 in order of first appearance.
   std::vector<int32_t> Numbers();
 
@@ -22,15 +25,15 @@ class Grouping {
   int32_t Root(int32_t member);
 
   std::vector<int32_t> parents_;
+  std::vector<int32_t> sizes_;  // Of the roots.
 };
 
-// Joins members that overlap, that have equal fingerprints, or that name the same group.
+// Joins members that overlap, that have equal fingerprints, or that name the same group. Members
+// without coordinates are taken to overlap if they share about 50 bases on either strand.
 void JoinRelated(std::span<const Record* const> members, std::span<const uint64_t> fingerprints,
                  Grouping& grouping);
 
-// Joins members that share a stretch of about 50 bases on either strand, as shifted windows of one
-// locus do. A stretch that many members hold is a repeat, and joins none.
-void JoinNearCopies(std::span<const Record* const> members, Grouping& grouping);
+
 
 // Joins members whose intervals are on the same chromosome.
 void JoinChromosomes(std::span<const Record* const> members, Grouping& grouping);
