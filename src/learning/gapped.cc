@@ -33,6 +33,7 @@ class Gapped final : public Classifier, public Additive {
     v1::GappedModel& saved = *model.mutable_gapped();
     saved.set_bias(fit_.bias);
     saved.set_products(fit_.products);
+    saved.set_unconverged(fit_.unconverged);
     *saved.mutable_settings() = fit_.settings;
     const MatrixView<float>& cells = fit_.weights.cells();
     saved.mutable_weights()->Reserve(static_cast<int>(cells.rows * cells.cols * 9 / 16));

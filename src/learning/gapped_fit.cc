@@ -3,13 +3,10 @@
 #include <optional>
 #include <utility>
 
-
 #include "ensig/features/gapped_kernel.h"
 #include "ensig/numeric/ordering.h"
 #include "ensig/runtime/status.h"
-
 #include "ensig/sampling/partition.h"
-
 #include "src/learning/focus.h"
 #include "src/learning/svm_solver.h"
 
@@ -177,9 +174,13 @@ absl::StatusOr<GappedFit> FitGapped(const Lesson& lesson, const Context& context
   KernelMatrix matrix(lesson, context);
   Candidate chosen = Tuner(lesson, matrix, context).Choose();
   SvmSolver solver = matrix.SolverFor(chosen.settings);
-  solver.Solve(Costs(lesson, chosen.settings.cost()), kTolerance, context);
-  GappedFit fit{matrix.TakeWeights(solver.coefficients(), chosen.settings), solver.bias(),
-                chosen.settings, matrix.products(), std::move(chosen.held_out)};
+  const bool converged = solver.Solve(Costs(lesson, chosen.settings.cost()), kTolerance, context);
+  GappedFit fit{matrix.TakeWeights(solver.coefficients(), chosen.settings),
+                solver.bias(),
+                chosen.settings,
+                matrix.products(),
+                !converged,
+                std::move(chosen.held_out)};
   ENSIG_RETURN_IF_ERROR(context.Check());
   return fit;
 }

@@ -13,6 +13,7 @@ struct GappedFit {
   double bias = 0;
   v1::GappedSettings settings;
   int products = 0;
+  bool unconverged = false;
   std::vector<float> held_out;  // From the tuning, if there was any.
 };
 

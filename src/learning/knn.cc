@@ -19,7 +19,8 @@ class Nearest {
   void Offer(std::span<const float> closeness, int64_t first) {
     for (size_t i = 0; (i = NextAbove(closeness, i, found_.back().first)) < closeness.size(); ++i) {
       found_.back() = {closeness[i], first + i};
-      for (size_t at = found_.size() - 1; at > 0 && found_[at - 1].first < closeness[i]; --at) std::swap(found_[at], found_[at - 1]);
+      for (size_t at = found_.size() - 1; at > 0 && found_[at - 1].first < closeness[i]; --at)
+        std::swap(found_[at], found_[at - 1]);
     }
   }
 

@@ -16,7 +16,9 @@ namespace ensig {
 namespace {
 
 constexpr int64_t kMaxColumns = 48;
-constexpr int kMaxProducts = 1000;
+constexpr int kMaxProducts = 2000;
+// Among this many records, a few near-copies would take most of the products, and move no score.
+constexpr int64_t kLarge = 50'000;
 
 using Eigen::VectorXd;
 using Rows = Eigen::Map<Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>, 0,
@@ -141,7 +143,7 @@ void SvmSolver::Learn(const VectorXd& step, const VectorXd& image) {
   rest_ = std::clamp(unexplained / step.squaredNorm(), rest_ / 4, rest_ * 4);
 }
 
-void SvmSolver::Solve(const VectorXd& costs, double tolerance, const Context& context) {
+bool SvmSolver::Solve(const VectorXd& costs, double tolerance, const Context& context) {
   const VectorXd low = costs.cwiseProduct(labels_).cwiseMin(0);
   const VectorXd high = costs.cwiseProduct(labels_).cwiseMax(0);
   for (int products = 0; products < kMaxProducts && !context.stopped(); ++products) {
@@ -152,7 +154,10 @@ void SvmSolver::Solve(const VectorXd& costs, double tolerance, const Context& co
         (beta_.cwiseMax(low).cwiseMin(high) - beta_).lpNorm<Eigen::Infinity>() < 1e-9;
     const VectorXd violation = pull.cwiseMax(beta_ - high).cwiseMin(beta_ - low);
 
-    if (feasible && products > 0 && violation.lpNorm<Eigen::Infinity>() < tolerance) return;
+    const bool settled = violation.lpNorm<Eigen::Infinity>() < tolerance ||
+                         (violation.size() >= kLarge &&
+                          violation.norm() < std::sqrt(violation.size()) * tolerance / 2);
+    if (feasible && products > 0 && settled) return true;
     const VectorXd image = product_(step);
     const double curvature = step.dot(image);
     const double length =
@@ -160,8 +165,9 @@ void SvmSolver::Solve(const VectorXd& costs, double tolerance, const Context& co
     beta_ += length * step;
     gradient_ += length * image;
     Learn(step, image);
-    if (length == 0) return;
+    if (length == 0) return settled;
   }
+  return false;
 }
 
 }  // namespace ensig

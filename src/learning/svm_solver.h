@@ -21,9 +21,10 @@ class SvmSolver {
   // The first `positives` labels are +1, and the rest −1.
   SvmSolver(int64_t records, int64_t positives, Product product);
 
-  // Ends when no record's margin is more than `tolerance` from what its β requires. A record with
-  // cost 0 is held out, and still gets a score.
-  void Solve(const Eigen::VectorXd& costs, double tolerance, const Context& context);
+  // Ends when no record's margin is more than `tolerance` from what its β requires, or in a large
+  // problem when their root mean square is under half of it. False if it gave up before that. A
+  // record with cost 0 is held out, and still gets a score.
+  bool Solve(const Eigen::VectorXd& costs, double tolerance, const Context& context);
 
   const Eigen::VectorXd& coefficients() const { return beta_; }
   double bias() const { return bias_; }

@@ -101,7 +101,9 @@ HWY_EXPORT(MakeKeys);
 HWY_EXPORT(SumAreas);
 HWY_EXPORT(FindAbove);
 
-size_t NextAbove(std::span<const float> values, size_t from, float bar) { return HWY_DYNAMIC_DISPATCH(FindAbove)(values, from, bar); }
+size_t NextAbove(std::span<const float> values, size_t from, float bar) {
+  return HWY_DYNAMIC_DISPATCH(FindAbove)(values, from, bar);
+}
 
 void Sort(std::span<float> values) {
   ThreadSorter()(values.data(), values.size(), hwy::SortAscending());

@@ -74,6 +74,8 @@ void AddTrainingVerdicts(v1::ContrastResult& result) {
     result.add_finding(
         fmt::format("Its out-of-bag accuracy is {:.1f}%.", 100 * result.out_of_bag_accuracy()));
   }
+  if (result.unconverged())
+    result.add_finding("Its fit did not fully converge; a smaller -C converges sooner.");
   if (result.has_settings()) {
     result.add_finding(fmt::format("It has C = {:g}, smoothing {:g} and focus {:g}.",
                                    result.settings().cost(), result.settings().smoothing(),

@@ -113,7 +113,6 @@ void JoinRelated(std::span<const Record* const> members, std::span<const uint64_
   JoinNearCopies(members, grouping);
 }
 
-
 void JoinChromosomes(std::span<const Record* const> members, Grouping& grouping) {
   JoinEqual<std::string> chromosomes(grouping);
   for (int32_t i = 0; i < std::ssize(members); ++i) {

@@ -39,9 +39,9 @@ VariantReader::VariantReader(TableReader table)
     columns_ =
         table_.cells().size() == 4 ? Columns{0, 1, std::nullopt, 2, 3} : Columns{0, 1, 2, 3, 4};
   }
-  knows_ref_ = columns_.ref == 3 && columns_.alt == 4 &&
-               (table_.header().empty() ? table_.cells().size() >= 8
-                                        : table_.header()[0] == "CHROM");
+  knows_ref_ =
+      columns_.ref == 3 && columns_.alt == 4 &&
+      (table_.header().empty() ? table_.cells().size() >= 8 : table_.header()[0] == "CHROM");
 }
 
 absl::StatusOr<VariantReader> VariantReader::Open(const Source& source) {

@@ -72,6 +72,7 @@ absl::StatusOr<Calls> CallsOf(const Study& study, int contrast, std::span<const 
 // What the saved model's learner found out about itself.
 void AddModelFacts(const v1::Model& model, v1::ContrastResult& result) {
   if (model.has_gapped()) {
+    result.set_unconverged(model.gapped().unconverged());
     result.set_kernel_products(model.gapped().products());
     *result.mutable_settings() = model.gapped().settings();
   }

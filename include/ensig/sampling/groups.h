@@ -33,8 +33,6 @@ class Grouping {
 void JoinRelated(std::span<const Record* const> members, std::span<const uint64_t> fingerprints,
                  Grouping& grouping);
 
-
-
 // Joins members whose intervals are on the same chromosome.
 void JoinChromosomes(std::span<const Record* const> members, Grouping& grouping);
 
