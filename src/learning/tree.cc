@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 
 #include "ensig/features/design.h"
@@ -116,6 +117,9 @@ std::vector<float> BinLimits(std::span<const float> values) {
     limits.erase(std::unique(limits.begin(), limits.begin() + kBins), limits.end());
   }
   limits.shrink_to_fit();
+  for (float& limit : std::span(limits).first(limits.size() - 1)) {
+    limit = std::midpoint(limit, std::nextafter(*std::ranges::upper_bound(sorted, limit), limit));
+  }
   return limits;
 }
 
@@ -208,13 +212,8 @@ Tree GrowTree(const BinnedSample& sample, std::span<const int32_t> counts, int t
     std::copy_n(spare.begin(), rights, node.draws.begin() + lefts);
     // The threshold lies midway through the bins that this node leaves empty.
     const auto child = static_cast<int32_t>(tree.size());
-    const std::vector<float>& limits = sample.limits[best.feature];
-    const int middle = (best.bin + next_bin - 1) / 2;
-    const bool is_exact = limits.size() < kBins / 2;
-    tree[node.index] = {
-        is_exact ? std::midpoint(limits[middle], std::nextafter(limits[middle + 1], limits[middle]))
-                 : limits[middle],
-        best.feature, child};
+    tree[node.index] = {sample.limits[best.feature][(best.bin + next_bin - 1) / 2], best.feature,
+                        child};
     tree.resize(child + 2);
     const OpenNode left{child, node.draws.first(lefts), static_cast<float>(left_positive),
                         static_cast<float>(left_total)};

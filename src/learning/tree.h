@@ -23,8 +23,9 @@ using Tree = std::vector<TreeNode>;
 struct BinnedSample {
   BinnedSample(const Dataset& data, const Sample& sample, const Context& context);
 
-  Matrix<uint8_t> bins;                    // A row a member.
-  std::vector<std::vector<float>> limits;  // For each feature, the largest value of each bin.
+  Matrix<uint8_t> bins;  // A row a member.
+  std::vector<std::vector<float>>
+      limits;  // For each feature, where each bin ends: midway to the next.
   int64_t positives;
 };
 

@@ -21,6 +21,8 @@ absl::StatusOr<v1::Calibration> Calibrate(const HeldOutScores& scores, const Con
   ENSIG_ASSIGN_OR_RETURN(const Sweep sweep, Sweep::Fit({column.data(), sample.size(), 1, 1}, sample,
                                                        std::array{0}, {.ridge = 1}, context));
   v1::Calibration calibration;
+  // Scores that do no better than chance say nothing, rather than the opposite.
+  if (sweep.Weights(1).weights[0] <= 0) return calibration;
   calibration.set_slope(sweep.Weights(1).weights[0]);
   calibration.set_offset(sweep.Weights(1).bias);
   return calibration;
