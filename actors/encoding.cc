@@ -26,8 +26,9 @@ class Encoding final : public EncodingStage::base {
           constexpr int64_t kSteps = 20;
           const int64_t before = std::exchange(done_, done_ + batch.records);
           Send(source_, Credit{});
-          if (done_ * kSteps / total_ > before * kSteps / total_)
+          if (done_ * kSteps / total_ > before * kSteps / total_) {
             Send(links_.coordinator, Encoded{done_});
+          }
         },
     };
   }

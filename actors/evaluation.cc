@@ -40,8 +40,9 @@ class Evaluation final : public EvaluationStage::base {
       Send(links_.coordinator,
            UnitDone{is_news ? std::optional(tally->Describe(unit)) : std::nullopt});
     }
-    if (const std::optional<Unit> refit = tally->RefitAfter(unit))
+    if (const std::optional<Unit> refit = tally->RefitAfter(unit)) {
       Send(links_.coordinator, UnitReady{*refit});
+    }
     if (!tally->complete()) return;
     links_.Offload(PriorityOf(unit), links_.coordinator,
                    [study = study_, index = unit.contrast,

@@ -34,8 +34,9 @@ absl::StatusOr<v1::StoredFile> FileStore::Add(
 }
 
 absl::StatusOr<v1::StoredFile> FileStore::Get(const std::string& sha256) const {
-  if (!IsDigest(sha256))
+  if (!IsDigest(sha256)) {
     return BadInput("sha256 must be 64 lower-case hexadecimal digits, not {}", Quoted(sha256));
+  }
   std::error_code error;
   v1::StoredFile file;
   file.set_sha256(sha256);
@@ -46,8 +47,9 @@ absl::StatusOr<v1::StoredFile> FileStore::Get(const std::string& sha256) const {
 
 std::vector<v1::StoredFile> FileStore::List(const std::string& after, int count) const {
   std::set<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(folder_))
+  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
     names.insert(entry.path().filename());
+  }
   std::vector<v1::StoredFile> files;
   for (auto name = names.upper_bound(after); name != names.end() && std::ssize(files) < count;
        ++name) {

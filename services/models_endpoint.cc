@@ -44,8 +44,9 @@ class Models final : public v1::ModelsService::Service {
       grpc::ServerReaderWriter<v1::PredictResponse, v1::PredictRequest>* stream) override {
     return Serve([&]() -> absl::Status {
       v1::PredictRequest request;
-      if (!stream->Read(&request) || !request.has_model())
+      if (!stream->Read(&request) || !request.has_model()) {
         return BadInput("the first message needs a model");
+      }
       ENSIG_RETURN_IF_ERROR(files_.Locate(request));
       ENSIG_ASSIGN_OR_RETURN(const auto predictor, Predictor::Load(SourceOf(request.model())));
       const Engine::Client client = ClientOf<v1::PredictResponse>(call, stream);

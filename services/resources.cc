@@ -22,8 +22,9 @@ std::vector<std::filesystem::path> Groups(const std::string& controller) {
                                           std::getline(memberships, controllers, ':') &&
                                           std::getline(memberships, path);) {
     if (("," + controllers + ",").find("," + controller + ",") == std::string::npos) continue;
-    for (const auto& part : std::filesystem::path(path).relative_path())
+    for (const auto& part : std::filesystem::path(path).relative_path()) {
       groups.push_back(groups.back() / part);
+    }
   }
   return groups;
 }
@@ -37,11 +38,13 @@ int AllowedThreads() {
   int64_t quota = 0;
   int64_t period = 0;
   const auto apply = [&](bool found) {
-    if (found && quota > 0 && period > 0)
+    if (found && quota > 0 && period > 0) {
       threads = std::min(threads, (quota + period - 1) / period);
+    }
   };
-  for (const auto& group : Groups(""))
+  for (const auto& group : Groups("")) {
     apply(!(std::ifstream(group / "cpu.max") >> quota >> period).fail());
+  }
   for (const auto& group : Groups("cpu")) {
     apply(std::ifstream(group / "cpu.cfs_quota_us") >> quota &&
           std::ifstream(group / "cpu.cfs_period_us") >> period);

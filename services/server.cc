@@ -44,8 +44,9 @@ class RunningServer final : public Server {
   ~RunningServer() override {
     studies_.Close();
     // Watchers get a moment to hear that their study was cancelled.
-    if (server_)
+    if (server_) {
       server_->Shutdown(std::chrono::system_clock::now() + std::chrono::milliseconds(500));
+    }
   }
 
   absl::Status Listen() {
@@ -54,8 +55,9 @@ class RunningServer final : public Server {
       grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     }
     grpc::ServerBuilder builder;
-    if (!listen_.empty())
+    if (!listen_.empty()) {
       builder.AddListeningPort(listen_, grpc::InsecureServerCredentials(), &port_);
+    }
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     for (const auto& endpoint : endpoints_) builder.RegisterService(endpoint.get());
     server_ = builder.BuildAndStart();

@@ -109,8 +109,9 @@ absl::StatusOr<std::shared_ptr<StudyLog>> StudyStore::Create(const v1::StudySpec
   if (closed_) return absl::UnavailableError("the service is shutting down");
   if (const auto earlier = id_of_request_.find(request_id); earlier != id_of_request_.end()) {
     const std::shared_ptr<StudyLog>& log = studies_.at(earlier->second);
-    if (google::protobuf::util::MessageDifferencer::Equals(log->Snapshot().spec(), study.spec()))
+    if (google::protobuf::util::MessageDifferencer::Equals(log->Snapshot().spec(), study.spec())) {
       return log;
+    }
     return absl::AlreadyExistsError("request_id was already used for another spec");
   }
   const absl::Time now = absl::Now();
@@ -130,8 +131,9 @@ absl::StatusOr<std::shared_ptr<StudyLog>> StudyStore::Create(const v1::StudySpec
 absl::StatusOr<std::shared_ptr<StudyLog>> StudyStore::Find(const std::string& id) const {
   const std::scoped_lock lock(mutex_);
   const auto found = studies_.find(id);
-  if (found == studies_.end())
+  if (found == studies_.end()) {
     return absl::NotFoundError(fmt::format("no study has the id {}", Quoted(id)));
+  }
   return found->second;
 }
 

@@ -13,8 +13,9 @@
 namespace ensig {
 
 void BigWigTrack::Enter(const std::string& chromosome, int64_t length) {
-  if (chromosomes_.empty() || chromosomes_.back().name != chromosome)
+  if (chromosomes_.empty() || chromosomes_.back().name != chromosome) {
     chromosomes_.push_back({chromosome});
+  }
   chromosomes_.back().length = std::max(chromosomes_.back().length, length);
 }
 
@@ -25,8 +26,9 @@ void BigWigTrack::Add(int64_t start, int span, int step, std::vector<float> valu
 
 absl::Status BigWigTrack::Write(const std::string& path) {
   std::erase_if(chromosomes_, [](const Chromosome& chromosome) { return chromosome.runs.empty(); });
-  if (chromosomes_.empty())
+  if (chromosomes_.empty()) {
     return BadInput("no window has a score, and a bigWig file cannot be empty");
+  }
   // Readers search the names as a sorted tree.
   std::ranges::sort(chromosomes_, {}, &Chromosome::name);
   std::vector<const char*> names;

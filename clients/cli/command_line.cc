@@ -170,8 +170,9 @@ absl::Status RunCommandLine(int argc, const char* const* argv) {
   try {
     root.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    if (error.get_exit_code() != 0)
+    if (error.get_exit_code() != 0) {
       return BadInput("{}\nSee `ensig COMMAND --help`.", error.what());
+    }
     root.exit(error);
     return absl::OkStatus();
   }

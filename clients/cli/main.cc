@@ -37,8 +37,9 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     status = absl::InternalError(error.what());
   }
-  if (!status.ok() && ensig::Interruption().stop_requested())
+  if (!status.ok() && ensig::Interruption().stop_requested()) {
     status = absl::CancelledError("interrupted");
+  }
   if (!status.message().empty()) {
     std::cerr << "ensig: " << (absl::IsUnavailable(status) ? "the server is unavailable: " : "")
               << status.message() << '\n';

@@ -55,8 +55,9 @@ absl::Status CheckWritable(const fs::path& path) {
   fs::path existing = fs::absolute(path);
   std::error_code ignored;
   while (!fs::exists(existing, ignored)) existing = existing.parent_path();
-  if (fs::is_directory(existing) && access(existing.c_str(), W_OK | X_OK) == 0)
+  if (fs::is_directory(existing) && access(existing.c_str(), W_OK | X_OK) == 0) {
     return absl::OkStatus();
+  }
   return BadInput("--out {} cannot be written: {} is not a writable folder", path.string(),
                   existing.string());
 }
@@ -75,15 +76,17 @@ absl::StatusOr<OutputFolder> OutputFolder::Claim(const Invocation& invocation,
     }
     folder.earlier_files_.emplace(kSummaryFile);
     for (const std::string& name : earlier->files()) {
-      if (IsPlainName(name) && !IsInput(folder.path_ / name, invocation.spec))
+      if (IsPlainName(name) && !IsInput(folder.path_ / name, invocation.spec)) {
         folder.earlier_files_.insert(name);
+      }
     }
   }
   for (const std::string& name : study.planned_files()) {
     const fs::path path = folder.path_ / name;
-    if (IsInput(path, invocation.spec))
+    if (IsInput(path, invocation.spec)) {
       return BadInput("the results would replace the input {}; choose another --out",
                       path.string());
+    }
     if (fs::exists(path) && !invocation.overwrite && !folder.earlier_files_.contains(name)) {
       return BadInput("{} already exists; choose another --out, or add --overwrite", path.string());
     }
@@ -106,8 +109,9 @@ absl::Status OutputFolder::Fill(
   for (const std::string& name : earlier_files_) {
     if (std::ranges::count(end.files(), name) == 0) fs::remove(path_ / name);
   }
-  for (int i = 0; i < end.files_size(); ++i)
+  for (int i = 0; i < end.files_size(); ++i) {
     ENSIG_RETURN_IF_ERROR(drafts[i].Commit(path_ / end.files(i)));
+  }
   return absl::OkStatus();
 }
 

@@ -32,8 +32,9 @@ std::string CostInWords(const v1::Prepared& prepared) {
 }  // namespace
 
 absl::Status Print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
     return absl::OkStatus();
+  }
   // A reader such as `head` has seen enough, which needs no message.
   if (errno == EPIPE) return absl::AbortedError("");
   return absl::InternalError("cannot write to standard output: " +
@@ -46,8 +47,9 @@ std::string WordFor(const std::string& enum_value, std::string_view prefix) {
 }
 
 void PrintNotes(const google::protobuf::RepeatedPtrField<v1::Note>& notes) {
-  for (const v1::Note& note : notes)
+  for (const v1::Note& note : notes) {
     fmt::print(stderr, "note: {} {}\n", fmt::group_digits(note.count()), note.text());
+  }
 }
 
 ProgressDisplay::ProgressDisplay(bool quiet, bool dry_run)

@@ -35,8 +35,9 @@ absl::Status PrintScan(const Invocation& invocation) {
   const ScanOptions& options = invocation.scan;
   for (const std::string& path : {options.bigwig, options.candidates}) {
     if (path.empty()) continue;
-    if (std::filesystem::exists(path) && !invocation.overwrite)
+    if (std::filesystem::exists(path) && !invocation.overwrite) {
       return BadInput("{} already exists; add --overwrite", path);
+    }
     ENSIG_RETURN_IF_ERROR(
         OutputFile::Create(std::filesystem::absolute(path).parent_path()).status());
   }

@@ -37,8 +37,9 @@ class Section {
     for (const auto& [word, value] : choices) words += (words.empty() ? "" : "|") + word;
     return Value<std::string>(name, words, help,
                               [name, words, choices, set](const std::string& word) {
-                                if (!choices.contains(word))
+                                if (!choices.contains(word)) {
                                   throw CLI::ValidationError(name + " takes " + words);
+                                }
                                 set(choices.at(word));
                               });
   }

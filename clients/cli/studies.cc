@@ -42,15 +42,17 @@ absl::StatusOr<v1::End> Follow(const Connection& connection, const v1::Study& st
         display.Show(response.event()).IgnoreError();
         return absl::OkStatus();
       }));
-  if (end.code() != 0)
+  if (end.code() != 0) {
     return absl::Status(static_cast<absl::StatusCode>(end.code()), end.message());
+  }
   return end;
 }
 
 absl::Status FollowAndDownload(const Connection& connection, const Invocation& invocation,
                                const v1::Study& study) {
-  if (study.spec().dry_run() && invocation.out.empty())
+  if (study.spec().dry_run() && invocation.out.empty()) {
     return Follow(connection, study, invocation.quiet).status();
+  }
   ENSIG_ASSIGN_OR_RETURN(const OutputFolder folder, OutputFolder::Claim(invocation, study));
   ENSIG_ASSIGN_OR_RETURN(const v1::End end, Follow(connection, study, invocation.quiet));
   if (end.files().empty()) return absl::OkStatus();
@@ -86,8 +88,9 @@ std::string_view StateOf(const v1::Study& study) {
 }  // namespace
 
 absl::Status RunStudy(const Invocation& invocation) {
-  if (invocation.out.empty() && !invocation.spec.dry_run())
+  if (invocation.out.empty() && !invocation.spec.dry_run()) {
     return BadInput("--out DIR is required");
+  }
   ENSIG_ASSIGN_OR_RETURN(const auto connection, Connection::Open(invocation));
   v1::CreateStudyRequest request;
   *request.mutable_spec() = invocation.spec;

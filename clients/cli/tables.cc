@@ -21,16 +21,18 @@ absl::StatusOr<v1::RecordSource> ShareSource(const Connection& connection,
   *source.mutable_selection() = spec.selection();
   ENSIG_RETURN_IF_ERROR(connection.Share(source));
   ENSIG_RETURN_IF_ERROR(connection.ShareOnce(*source.mutable_file() = spec.inputs(0).file()));
-  if (spec.has_genome())
+  if (spec.has_genome()) {
     ENSIG_RETURN_IF_ERROR(connection.ShareOnce(*source.mutable_genome() = spec.genome()));
+  }
   return source;
 }
 
 std::string_view WordFor(v1::RowStatus status) {
   static const auto kWords = [] {
     std::array<std::string, v1::RowStatus_ARRAYSIZE> words;
-    for (int value = 0; value < std::ssize(words); ++value)
+    for (int value = 0; value < std::ssize(words); ++value) {
       words[value] = ensig::WordFor(v1::RowStatus_Name(value), "ROW_STATUS_");
+    }
     return words;
   }();
   return kWords[v1::RowStatus_IsValid(status) ? status : 0];
@@ -130,8 +132,9 @@ absl::Status PrintExplanations(const Invocation& invocation) {
   return ReadAll<v1::ExplainResponse>(
       call, *stub.Explain(&call, request), [&](const v1::ExplainResponse& response) {
         for (const v1::Explanation& piece : response.explanations()) {
-          if (piece.start() == 0)
+          if (piece.start() == 0) {
             table.Row(piece.id(), 0, "bias", If(piece.status() == v1::ROW_STATUS_OK, piece.bias()));
+          }
           for (int at = 0;
                at < std::min<int64_t>(piece.contributions_size(), std::ssize(piece.bases()));
                ++at) {
@@ -183,8 +186,9 @@ absl::Status PrintFeatures(const Invocation& invocation) {
   ENSIG_ASSIGN_OR_RETURN(const auto connection, Connection::Open(invocation));
   v1::EncodeRequest request;
   request.set_protocol(invocation.spec.protocol());
-  if (!invocation.spec.features().empty())
+  if (!invocation.spec.features().empty()) {
     *request.mutable_features() = invocation.spec.features(0);
+  }
   ENSIG_RETURN_IF_ERROR(connection->Share(request));
   ENSIG_ASSIGN_OR_RETURN(*request.mutable_source(), ShareSource(*connection, invocation.spec));
   Call call;

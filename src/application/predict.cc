@@ -53,8 +53,9 @@ absl::StatusOr<Responses> PredictSequences(const Predictor& predictor,
         CheckRange("the length of an id", std::ssize(sequence.id()), 0, kMaxNameBytes));
     const absl::Status dna =
         AppendDna(sequence.bases(), batch.emplace_back(Record{.id = sequence.id()}).bases);
-    if (!dna.ok())
+    if (!dna.ok()) {
       return BadInput("sequence {}: {}", Quoted(sequence.id()), std::string(dna.message()));
+    }
     id_bytes += std::ssize(sequence.id());
     if (std::ssize(batch) == kBatchRecords || id_bytes > 1 << 20) {
       responses.push_back(Predict(predictor, std::exchange(batch, {}), context));

@@ -25,10 +25,11 @@ absl::Status RecordJob::Open(const Context& context) {
     ENSIG_ASSIGN_OR_RETURN(std::vector<Entry> entries,
                            ReadEntries(*reader_, kMaxRecords, memory_bytes_, context));
     ENSIG_ASSIGN_OR_RETURN(const std::optional<Entry> more, reader_->Next());
-    if (more)
+    if (more) {
       return BadInput(
           "--top and --positive take at most {} rows that fit in memory, and {} has more",
           kMaxRecords, file);
+    }
     ENSIG_RETURN_IF_ERROR(ChooseEntries(entries, selection, file, notes_).status());
     read_ahead_.assign(std::move_iterator(entries.begin()), std::move_iterator(entries.end()));
   } else if (!reader_->has_bases()) {

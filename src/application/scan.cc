@@ -67,8 +67,9 @@ class Scan final : public Job {
     }
     ENSIG_ASSIGN_OR_RETURN(std::optional<Piece> piece, pieces_->Next());
     ended_ = !piece;
-    if (ended_)
+    if (ended_) {
       return Task([this](const Context&) { return NotesResponse<v1::ScanResponse>(notes_); });
+    }
     return Task([this, piece = *std::move(piece)](const Context& own) {
       return Responses{Score(piece, own)};
     });
@@ -126,8 +127,9 @@ class Scan final : public Job {
 
 absl::Status ResolveThreshold(v1::ScanRequest& request, const v1::Model& model) {
   if (request.has_threshold()) {
-    if (request.has_false_positive_rate())
+    if (request.has_false_positive_rate()) {
       return BadInput("give --threshold or --false-positive-rate, not both");
+    }
     return CheckRange("--threshold", request.threshold(), -1e30, 1e30);
   }
   if (!request.candidates() && !request.has_false_positive_rate()) return absl::OkStatus();

@@ -33,10 +33,12 @@ class WholeGenome final : public PieceReader {
         ENSIG_RETURN_IF_ERROR(fasta_.status());
         return std::nullopt;
       }
-      if (!names_.insert(fasta_.name()).second)
+      if (!names_.insert(fasta_.name()).second) {
         return fasta_.lines().Error("a second sequence is named {}", Quoted(fasta_.name()));
-      if (std::ssize(names_) > kMaxScaffolds)
+      }
+      if (std::ssize(names_) > kMaxScaffolds) {
         return fasta_.lines().Error("more sequences than the limit of {}", kMaxScaffolds);
+      }
       inside_ = reading_ = true;
       start_ = 0;
       used_ = 0;
@@ -104,8 +106,9 @@ absl::StatusOr<std::unique_ptr<PieceReader>> OpenRegions(const v1::ScanRequest& 
                                                          const Context& context, Notes& notes) {
   const std::string& file = request.regions().name();
   ENSIG_ASSIGN_OR_RETURN(const auto reader, EntryReader::Open(SourceOf(request.regions())));
-  if (reader->has_bases())
+  if (reader->has_bases()) {
     return BadInput("--regions takes intervals, and {} holds sequences", file);
+  }
   ENSIG_ASSIGN_OR_RETURN(
       std::vector<Entry> entries,
       ReadEntries(*reader, kMaxRecords + 1, std::numeric_limits<int64_t>::max(), context));

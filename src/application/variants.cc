@@ -83,14 +83,16 @@ class Variants final : public Job {
       ENSIG_ASSIGN_OR_RETURN(genome_,
                              Genome::Read(SourceOf(request_.genome()), memory_bytes_, context));
     }
-    for (int batch = 0; batch < (is_first ? kFirstBatches : 1); ++batch)
+    for (int batch = 0; batch < (is_first ? kFirstBatches : 1); ++batch) {
       ENSIG_RETURN_IF_ERROR(ReadBatch());
+    }
     ended_ = batches_.empty();
     if (is_first || ended_) ENSIG_RETURN_IF_ERROR(CheckAssembly());
-    if (ended_)
+    if (ended_) {
       return Task([this](const Context&) {
         return NotesResponse<v1::ScoreVariantsResponse>(UnscoredNotes());
       });
+    }
     Task task = [this, batch = std::move(batches_.front())](const Context& own) {
       return Score(batch, own);
     };
@@ -165,8 +167,9 @@ class Variants final : public Job {
       for (size_t m = 0; m < models_.size(); ++m) {
         v1::VariantEffect& effect = *row.add_effects();
         effect.set_status(status);
-        if (status == v1::ROW_STATUS_OK)
+        if (status == v1::ROW_STATUS_OK) {
           SetEffect(scores[m][next], scores[m][next + 1], models_[m].predictor->model(), effect);
+        }
       }
       next += status == v1::ROW_STATUS_OK ? 2 : 0;
     }
@@ -209,8 +212,9 @@ absl::StatusOr<std::unique_ptr<Job>> VariantsJob(const v1::ScoreVariantsRequest&
     ENSIG_ASSIGN_OR_RETURN(const auto predictor, Predictor::Load(SourceOf(file)));
     names.insert(models.emplace_back(predictor->model().contrast(), predictor).name);
   }
-  for (int m = 0; m < request.models_size() && names.size() < models.size(); ++m)
+  for (int m = 0; m < request.models_size() && names.size() < models.size(); ++m) {
     models[m].name = request.models(m).name();
+  }
   return std::make_unique<Variants>(request, std::move(models), memory_bytes);
 }
 

@@ -39,8 +39,9 @@ class TileIndex {
       }
       cell -= chromosome.length();
       for (int64_t i = 0; i < std::ssize(starts); ++i) {
-        if (i + kAhead < std::ssize(starts))
+        if (i + kAhead < std::ssize(starts)) {
           chromosome.Prefetch(starts[i + kAhead], starts[i + kAhead] + length);
+        }
         const Composition tile = chromosome.Count(starts[i], starts[i] + length);
         if (tile.known < length) continue;
         bins_[GcBin(tile) * kRepeatBins + RepeatBin(tile)].push_back(
@@ -203,14 +204,16 @@ absl::StatusOr<std::vector<Record>> UniformWindows(int64_t count, int64_t width,
                                                    const Genome& genome, const IntervalSet& avoid,
                                                    Random random, const Context& context) {
   std::vector<int64_t> ends;
-  for (const Chromosome& chromosome : genome.chromosomes())
+  for (const Chromosome& chromosome : genome.chromosomes()) {
     ends.push_back((ends.empty() ? 0 : ends.back()) + chromosome.length());
+  }
   std::vector<Record> windows;
   for (int64_t tries = 0; std::ssize(windows) < count; ++tries) {
     ENSIG_RETURN_IF_ERROR(context.Check());
-    if (tries > 1000 * (std::ssize(windows) + 10))
+    if (tries > 1000 * (std::ssize(windows) + 10)) {
       return BadInput("{} has too few free windows of {} bases for a background", genome.name(),
                       width);
+    }
     const int64_t place = random.Below(ends.back());
     const auto end = std::ranges::upper_bound(ends, place);
     const Chromosome& chromosome = genome.chromosomes()[end - ends.begin()];

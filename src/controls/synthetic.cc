@@ -17,8 +17,9 @@ void SetBase(char& base, int code) { base = static_cast<char>(kBaseLetters[code]
 // base.
 void ShuffleRun(std::span<char> run, Random& random) {
   std::array<std::vector<uint8_t>, 4> exits;
-  for (size_t at = 1; at < run.size(); ++at)
+  for (size_t at = 1; at < run.size(); ++at) {
     exits[BaseCode(run[at - 1])].push_back(BaseCode(run[at]));
+  }
   // Wilson's loop-erased walks draw that tree uniformly.
   const int final_base = BaseCode(run.back());
   std::array<bool, 4> in_tree{};
@@ -31,8 +32,9 @@ void ShuffleRun(std::span<char> run, Random& random) {
     for (int base = first; !in_tree[base]; base = exits[base].front()) in_tree[base] = true;
   }
   for (int base = 0; base < 4; ++base) {
-    if (!exits[base].empty())
+    if (!exits[base].empty()) {
       random.Shuffle(std::span(exits[base]).subspan(base == final_base ? 0 : 1));
+    }
   }
   int base = BaseCode(run.front());
   for (char& letter : run.subspan(1)) {

@@ -33,9 +33,10 @@ MannWhitney MannWhitneyTest(std::span<const double> a, std::span<const double> b
   const auto pairs = static_cast<double>(a.size() * b.size());
   const auto n = static_cast<double>(a.size() + b.size());
   const double variance = pairs / 12 * (n + 1 - ties / (n * (n - 1)));
-  if (variance > 0)
+  if (variance > 0) {
     test.p =
         std::min(1.0, std::erfc((std::abs(test.u - pairs / 2) - 0.5) / std::sqrt(2 * variance)));
+  }
   return test;
 }
 

@@ -39,8 +39,9 @@ void CountKmers(std::string_view bases, int depth, int longest, int32_t* table,
       ++deepest[code & mask];
     }
     const auto run = static_cast<int64_t>(at - start);
-    for (int length = 1; length <= std::min<int64_t>(longest, run); ++length)
+    for (int length = 1; length <= std::min<int64_t>(longest, run); ++length) {
       valid[length] += run - length + 1;
+    }
   }
   for (int length = depth - 1; length >= 1; --length) {
     const int32_t count = FirstCell(length);
@@ -50,8 +51,9 @@ void CountKmers(std::string_view bases, int depth, int longest, int32_t* table,
           longer[code] + longer[count + code] + longer[2 * count + code] + longer[3 * count + code];
     }
   }
-  for (int length = 0; length <= longest; ++length)
+  for (int length = 0; length <= longest; ++length) {
     windows[length] = static_cast<float>(std::max<int64_t>(1, valid[length]));
+  }
 }
 
 float MeasureOf(v1::Measure measure, const Composition& bases) {
@@ -141,10 +143,12 @@ void Encoder::Encode(std::span<const Record> records, MatrixView<float> out) con
     }
     // A true division, so that equal fractions are equal floats and stay tied in a ranking.
     float* row = out[i];
-    for (int64_t j = 0; j < width(); ++j)
+    for (int64_t j = 0; j < width(); ++j) {
       row[j] = static_cast<float>(counts[j]) / windows[divisor_lengths_[j]];
-    for (const auto& [column, measure] : measures_)
+    }
+    for (const auto& [column, measure] : measures_) {
       row[column] = MeasureOf(measure, CompositionOf(bases));
+    }
     for (const auto& [column, kernel] : kernels_) {
       const double self = kernel.Self(bases);
       row[column] = self > 0 ? static_cast<float>(1 / std::sqrt(self)) : 0;
@@ -177,8 +181,9 @@ std::vector<double> Encoder::Attribute(std::string_view bases, std::span<const d
   CountKmers(bases, depth_, longest_, table.data(), windows);
   std::vector<double> shares(bases.size());
   const auto share = [&](size_t start, int length, double weight) {
-    for (double& base : std::span(shares).subspan(start, length))
+    for (double& base : std::span(shares).subspan(start, length)) {
       base += weight / windows[per_base_ ? 1 : length] / length;
+    }
   };
   for (size_t start = 0; start < bases.size(); ++start) {
     int32_t cell = 1;

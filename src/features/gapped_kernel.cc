@@ -43,8 +43,9 @@ int64_t FindNear(const std::array<const uint16_t*, 4>& planes, int64_t own, int6
     // Near pairs are rare, so the first is taken without a branch.
     found[count] = static_cast<int32_t>(at + std::countr_zero(near));
     count += near != 0 ? 1 : 0;
-    for (near &= near - 1; near != 0; near &= near - 1)
+    for (near &= near - 1; near != 0; near &= near - 1) {
       found[count++] = static_cast<int32_t>(at + std::countr_zero(near));
+    }
   }
   while (count > 0 && found[count - 1] >= end) --count;
   return count;

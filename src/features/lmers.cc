@@ -113,10 +113,12 @@ void LmerTable::AddOtherStrand() const {
     if (reversed_[row] < row) continue;
     float* own = cells_[row];
     float* other = cells_[reversed_[row]];
-    for (int64_t column = 0; column <= last; ++column)
+    for (int64_t column = 0; column <= last; ++column) {
       sums[column] = own[column] + other[reversed_[last - column]];
-    for (int64_t column = 0; column <= last; ++column)
+    }
+    for (int64_t column = 0; column <= last; ++column) {
       other[column] = sums[reversed_[last - column]];
+    }
     std::ranges::copy(sums, own);
   }
 }

@@ -156,8 +156,9 @@ absl::StatusOr<std::vector<Entry>> ChooseEntries(std::vector<Entry>& entries,
   if (!selection.positive().empty()) {
     ENSIG_ASSIGN_OR_RETURN(others, KeepPositives(entries, selection, file, notes));
   }
-  if (selection.has_top())
+  if (selection.has_top()) {
     ENSIG_RETURN_IF_ERROR(KeepStrongest(entries, selection.top(), file, notes));
+  }
   return others;
 }
 

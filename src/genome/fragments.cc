@@ -28,8 +28,9 @@ std::vector<Fragment> Intersect(std::span<const Fragment> intervals) {
     callers =
         depths[caller] > 0 ? callers | uint64_t{1} << caller : callers & ~(uint64_t{1} << caller);
     if ((i + 1 < borders.size() && borders[i + 1] >> 7 == borders[i] >> 7) ||
-        callers == open.callers)
+        callers == open.callers) {
       continue;
+    }
     if (open.callers != 0) fragments.push_back({open.start, position, open.callers});
     open = {.start = position, .callers = callers};
   }

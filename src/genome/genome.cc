@@ -24,8 +24,9 @@ std::string Chromosome::Bases(int64_t start, int64_t end) const {
 absl::StatusOr<FastaReader> OpenGenomeFasta(const Source& source) {
   ENSIG_ASSIGN_OR_RETURN(LineReader lines, LineReader::Open(source, "a genome in FASTA"));
   ENSIG_ASSIGN_OR_RETURN(const bool is_fasta, StartsFasta(lines));
-  if (!is_fasta)
+  if (!is_fasta) {
     return lines.Error("expected a genome in FASTA, but found {}", Quoted(lines.line()));
+  }
   return FastaReader(std::move(lines));
 }
 

@@ -114,8 +114,9 @@ absl::StatusOr<std::vector<Record>> Placer::Place(std::vector<Entry> entries, bo
           "like chr1:100-200",
           file, entry.line);
     }
-    if (!record.interval || !excluded_.Overlaps(*record.interval))
+    if (!record.interval || !excluded_.Overlaps(*record.interval)) {
       records.push_back(std::move(record));
+    }
   }
   if (no_summit > 0 && no_summit == std::ssize(entries)) {
     return BadInput("{} gives no summits; use --center midpoint", file);

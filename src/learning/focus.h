@@ -30,8 +30,9 @@ inline std::array<Zone, 3> ZonesOf(int64_t lmers, double focus) {
 
 inline double FocusedSum(const LmerTable& table, std::span<const uint32_t> codes, double focus) {
   double sum = 0;
-  for (const Zone& zone : ZonesOf(std::ssize(codes), focus))
+  for (const Zone& zone : ZonesOf(std::ssize(codes), focus)) {
     sum += zone.weight * table.Sum(zone.Of(codes));
+  }
   return sum;
 }
 

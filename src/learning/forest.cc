@@ -55,8 +55,9 @@ class Forest final : public Classifier {
         saved.add_lefts(node.left);
       }
     }
-    if (!out_of_bag_.scores.empty())
+    if (!out_of_bag_.scores.empty()) {
       model.mutable_forest()->set_out_of_bag_accuracy(out_of_bag_.accuracy);
+    }
     model.mutable_forest()->mutable_importance()->Add(out_of_bag_.importance.begin(),
                                                       out_of_bag_.importance.end());
   }
@@ -124,8 +125,9 @@ OutOfBag TestOutOfBag(const Lesson& lesson, const std::vector<Tree>& trees,
       if (count == 0) rows.push_back(static_cast<int32_t>(is_out[t].size()));
       is_out[t].push_back(count == 0);
     }
-    if (lesson.spec.importance())
+    if (lesson.spec.importance()) {
       lost[t] = AccuracyLost(trees[t], values, rows, sample.positives, random);
+    }
   });
   OutOfBag result{.scores = std::vector<float>(sample.size())};
   context.ForRanges(sample.size(), 1024, [&](int64_t begin, int64_t end) {
@@ -134,8 +136,9 @@ OutOfBag TestOutOfBag(const Lesson& lesson, const std::vector<Tree>& trees,
     for (size_t t = 0; t < trees.size(); ++t) {
       rows.resize(end - begin);
       size_t count = 0;
-      for (int64_t row = begin; row < end; count += is_out[t][row++] ? 1 : 0)
+      for (int64_t row = begin; row < end; count += is_out[t][row++] ? 1 : 0) {
         rows[count] = static_cast<int32_t>(row);
+      }
       rows.resize(count);
       std::vector<float> leaves(count);
       AddLeaves(trees[t], values, rows, leaves);
@@ -150,13 +153,15 @@ OutOfBag TestOutOfBag(const Lesson& lesson, const std::vector<Tree>& trees,
                                : 0.5F;
     }
   });
-  for (int64_t row = 0; row < sample.size(); ++row)
+  for (int64_t row = 0; row < sample.size(); ++row) {
     result.accuracy += (result.scores[row] > 0.5) == (row < sample.positives) ? 1 : 0;
+  }
   result.accuracy /= static_cast<double>(sample.size());
   result.importance.resize(lost[0].size());
   for (const std::vector<double>& own : lost) {
-    for (size_t j = 0; j < std::min(own.size(), result.importance.size()); ++j)
+    for (size_t j = 0; j < std::min(own.size(), result.importance.size()); ++j) {
       result.importance[j] += own[j] / static_cast<double>(trees.size());
+    }
   }
   return result;
 }
@@ -194,8 +199,9 @@ ClassifierOr Load(const v1::Model& model) {
       // Children come after their parent, so every walk ends.
       const bool leads_on = node.left == 0 || (node.left > at && node.left < size - 1);
       if (!leads_on || !IsSane(node.value) || node.feature < 0 ||
-          node.feature >= model.features().features_size())
+          node.feature >= model.features().features_size()) {
         return damaged;
+      }
     }
   }
   if (trees.empty()) return damaged;

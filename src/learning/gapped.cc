@@ -38,8 +38,9 @@ class Gapped final : public Classifier, public Additive {
     const MatrixView<float>& cells = fit_.weights.cells();
     saved.mutable_weights()->Reserve(static_cast<int>(cells.rows * cells.cols * 9 / 16));
     for (uint32_t row = 0; row < cells.rows; ++row) {
-      if (row <= fit_.weights.Reversed(row))
+      if (row <= fit_.weights.Reversed(row)) {
         saved.mutable_weights()->Add(cells[row], cells[row] + cells.cols);
+      }
     }
   }
 
@@ -71,8 +72,9 @@ class Gapped final : public Classifier, public Additive {
     for (const Zone& zone : ZonesOf(lmers, fit_.settings.focus())) {
       const std::vector<double> sums =
           fit_.weights.WindowSums(zone.Of(std::span(codes)), lmers - 2 * zone.margin, step);
-      for (size_t i = 0; i < sums.size(); ++i)
+      for (size_t i = 0; i < sums.size(); ++i) {
         scores[i] += zone.weight * sums[i] / std::sqrt(selves[i]);
+      }
     }
     return scores;
   }

@@ -19,8 +19,9 @@ class Nearest {
   void Offer(std::span<const float> closeness, int64_t first) {
     for (size_t i = 0; (i = NextAbove(closeness, i, found_.back().first)) < closeness.size(); ++i) {
       found_.back() = {closeness[i], first + i};
-      for (size_t at = found_.size() - 1; at > 0 && found_[at - 1].first < closeness[i]; --at)
+      for (size_t at = found_.size() - 1; at > 0 && found_[at - 1].first < closeness[i]; --at) {
         std::swap(found_[at], found_[at - 1]);
+      }
     }
   }
 
@@ -61,9 +62,10 @@ class Knn final : public Classifier {
     context.ForRanges(std::ssize(rows), 256, [&](int64_t begin, int64_t end) {
       const Matrix<float> queries(end - begin, width_ + 1);
       for (int64_t i = 0; i < queries.rows; ++i) {
-        for (int j = 0; j < width_; ++j)
+        for (int j = 0; j < width_; ++j) {
           queries[i][j] = (data.features[rows[begin + i]][data.columns[j]] - model_.means(j)) *
                           model_.scales(j);
+        }
         queries[i][width_] = 1;
       }
       std::vector<Nearest> nearest(queries.rows, Nearest(model_.neighbors()));
@@ -71,13 +73,16 @@ class Knn final : public Classifier {
       for (int64_t first = 0; first < records_ && !context.stopped();
            first += kPanelsAtOnce * kPanel) {
         const int64_t count = std::min(kPanelsAtOnce * kPanel, records_ - first);
-        for (int64_t at = 0; at < count; at += kPanel)
+        for (int64_t at = 0; at < count; at += kPanel) {
           Multiply(queries, Panel((first + at) / kPanel), closeness.Cols(at, kPanel));
-        for (int64_t i = 0; i < queries.rows; ++i)
+        }
+        for (int64_t i = 0; i < queries.rows; ++i) {
           nearest[i].Offer(closeness.Row(i).first(count), first);
+        }
       }
-      for (int64_t i = 0; i < queries.rows; ++i)
+      for (int64_t i = 0; i < queries.rows; ++i) {
         scores[begin + i] = nearest[i].Vote(model_.positives(), model_.positive_weight());
+      }
     });
     return scores;
   }
@@ -115,8 +120,9 @@ ClassifierOr Fit(const Lesson& lesson, const Context& /*context*/) {
       lesson.spec.protocol() == v1::PROTOCOL_PUBLISHED || std::abs(ratio - 1) < 0.05 ? 1 : ratio);
   model.mutable_means()->Add(design.scaling.means.begin(), design.scaling.means.end());
   model.mutable_scales()->Add(design.scaling.scales.begin(), design.scaling.scales.end());
-  for (int64_t i = 0; i < sample.size(); ++i)
+  for (int64_t i = 0; i < sample.size(); ++i) {
     model.mutable_values()->Add(design.matrix[i] + 1, design.matrix[i] + 1 + width);
+  }
   return std::make_unique<Knn>(std::move(model));
 }
 

@@ -24,8 +24,9 @@ class Linear : public Classifier {
       const float* values = data.features[row];
       double score = linear_.bias;
 #pragma omp simd reduction(+ : score)
-      for (size_t j = 0; j < data.columns.size(); ++j)
+      for (size_t j = 0; j < data.columns.size(); ++j) {
         score += linear_.weights[j] * values[data.columns[j]];
+      }
       scores.push_back(score);
     }
     return scores;
@@ -69,8 +70,9 @@ class MotifLinear final : public Linear, public Additive {
     thread_local std::vector<uint32_t> codes;
     starts.Codes(bases, codes);
     std::vector<double> scores = starts.WindowSums(codes, window - length + 1, step);
-    for (size_t i = 0; i < scores.size(); ++i)
+    for (size_t i = 0; i < scores.size(); ++i) {
       scores[i] += linear().bias + tables->tails[codes[i * step + window - length]];
+    }
     return scores;
   }
 
@@ -81,8 +83,9 @@ class MotifLinear final : public Linear, public Additive {
     return std::make_shared<LmerTable>(Table([&](const std::string& lmer) {
       double sum = 0;
       for (int k = 1; k <= length; ++k) {
-        for (int at = 0; at + k <= length; ++at)
+        for (int at = 0; at + k <= length; ++at) {
           sum += Term(lmer.substr(at, k), window) / (length - k + 1);
+        }
       }
       return sum;
     }));

@@ -122,8 +122,9 @@ class Solver {
       Pass({}, /*new_direction=*/false, /*new_gradient=*/true);
       return;
     }
-    for (const auto& state : {ByRow(line_.values), ByRow(line_.first), ByColumn(gradient_)})
+    for (const auto& state : {ByRow(line_.values), ByRow(line_.first), ByColumn(gradient_)}) {
       SpreadLastLane(state);
+    }
     MultiplyTransposed(rows().Cols(known, width() - known), ByRow(line_.first),
                        gradient_.Rows(known, width() - known));
   }
@@ -314,8 +315,9 @@ NestedSolution SolveNested(FloatView rows, const Objective& objective,
     const int64_t end =
         std::ranges::upper_bound(dimensions, Padded(dimensions[first])) - dimensions.begin();
     PerLane<int64_t> block{};
-    for (int lane = 0; lane < kLanes; ++lane)
+    for (int lane = 0; lane < kLanes; ++lane) {
       block[lane] = dimensions[std::min(first + lane, end - 1)];
+    }
     solver.SolveBlock(block, context);
     for (int lane = 0; first < end; ++first, ++lane) {
       for (int64_t j = 0; j < block[lane]; ++j) {

@@ -53,14 +53,16 @@ Split BestSplit(const Matrix<uint8_t>& bins, int64_t positives, std::span<const 
   for (int lane = 0; lane < kLanes; ++lane) columns[lane] = features[std::min(lane, used - 1)];
   for (size_t i = 0; i < draws.size(); ++i) {
     const uint8_t* ahead = bins[draws[std::min(i + 6, draws.size() - 1)].row];
-    for (int64_t at = 0; at < std::min<int64_t>(bins.cols, 256); at += 64)
+    for (int64_t at = 0; at < std::min<int64_t>(bins.cols, 256); at += 64) {
       __builtin_prefetch(ahead + at);
+    }
     const uint8_t* row = bins[draws[i].row];
     const float count = draws[i].count;
     float* cells = histogram.cells[0][draws[i].row < positives ? 0 : 1];
 #pragma GCC unroll 16
-    for (int lane = 0; lane < kLanes; ++lane)
+    for (int lane = 0; lane < kLanes; ++lane) {
       cells[size_t{row[columns[lane]]} * 2 * kLanes + lane] += count;
+    }
   }
   const hn::CappedTag<float, kLanes> d;
   HWY_ALIGN float purities[kLanes];
@@ -112,8 +114,9 @@ std::vector<float> BinLimits(std::span<const float> values) {
   std::vector<float> limits(sorted.begin(), sorted.end());
   limits.erase(std::unique(limits.begin(), limits.end()), limits.end());
   if (limits.size() > kBins) {
-    for (size_t bin = 0; bin < kBins; ++bin)
+    for (size_t bin = 0; bin < kBins; ++bin) {
       limits[bin] = sorted[(bin + 1) * sorted.size() / kBins - 1];
+    }
     limits.erase(std::unique(limits.begin(), limits.begin() + kBins), limits.end());
   }
   limits.shrink_to_fit();
@@ -125,8 +128,9 @@ std::vector<float> BinLimits(std::span<const float> values) {
 
 uint8_t BinOf(std::span<const float> limits, float value) {
   size_t low = 0;
-  for (size_t left = limits.size(); left > 1; left -= left / 2)
+  for (size_t left = limits.size(); left > 1; left -= left / 2) {
     low += limits[low + left / 2 - 1] < value ? left / 2 : 0;
+  }
   return low;
 }
 
@@ -181,8 +185,9 @@ Tree GrowTree(const BinnedSample& sample, std::span<const int32_t> counts, int t
                        (seen < tried || best.purity == 0);) {
       const int used =
           std::min(kLanes, (seen < tried ? tried : std::min(width, seen + tried)) - seen);
-      for (int at = seen; at < seen + used; ++at)
+      for (int at = seen; at < seen + used; ++at) {
         std::swap(features[at], features[at + random.Below(width - at)]);
+      }
       const Split split = HWY_DYNAMIC_DISPATCH(BestSplit)(sample.bins, sample.positives, node.draws,
                                                           &features[seen], used, node.positive,
                                                           node.total, histogram);

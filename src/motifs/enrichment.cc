@@ -133,9 +133,10 @@ class Analysis {
 
     std::vector<Record> found;
     for (int32_t at = 0; at < sample_.positives; ++at) {
-      if (passes(at))
+      if (passes(at)) {
         found.push_back(
             {.bases = records_[sample_.rows[at]].bases.substr(sites[at].start, motif.width())});
+      }
     }
     tested.word_counts.resize(word_encoder_.width());
     EncodeSites(word_encoder_, found, [&](int j, float value) {
@@ -193,8 +194,9 @@ class Analysis {
   void AddSignatureMotifs(const Tested& leader, v1::MotifFamily& family) const {
     for (int j = 0; j < signature_.features_size(); ++j) {
       const v1::Feature& feature = signature_.features(j);
-      if (leader.shares[j] < 0.5 || feature.motifs().empty() || feature.motifs(0).size() < 3)
+      if (leader.shares[j] < 0.5 || feature.motifs().empty() || feature.motifs(0).size() < 3) {
         continue;
+      }
       v1::RankedMotif& held = *family.add_signature_motifs();
       held.set_motif(feature.name());
       held.set_score(leader.shares[j]);
@@ -224,8 +226,9 @@ absl::StatusOr<v1::Enrichment> Enrich(std::span<const Motif> motifs,
   std::vector<std::vector<const Motif*>> batches;
   for (const Motif* motif : by_width) {
     if (batches.empty() || batches.back().size() == SiteScanner::kAtOnce ||
-        batches.back()[0]->width() != motif->width())
+        batches.back()[0]->width() != motif->width()) {
       batches.emplace_back();
+    }
     batches.back().push_back(motif);
   }
   const SiteScanner scanner(records, sample);
@@ -234,8 +237,9 @@ absl::StatusOr<v1::Enrichment> Enrich(std::span<const Motif> motifs,
   context.ForEach(std::ssize(batches), [&](int64_t index) {
     const std::vector<const Motif*>& batch = batches[index];
     const auto sites = scanner.BestSites(batch);
-    for (size_t m = 0; m < batch.size(); ++m)
+    for (size_t m = 0; m < batch.size(); ++m) {
       tested[batch[m] - motifs.data()] = analysis.Test(*batch[m], sites[m]);
+    }
   });
   ENSIG_RETURN_IF_ERROR(context.Check());
   return analysis.Summarize(std::move(tested));

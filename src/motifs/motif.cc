@@ -10,8 +10,9 @@ namespace {
 
 double Agreement(const std::array<double, 4>& a, const std::array<double, 4>& b, bool complement) {
   double sum = 0;
-  for (int base = 0; base < 4; ++base)
+  for (int base = 0; base < 4; ++base) {
     sum += (a[base] - 0.25) * (b[complement ? 3 - base : base] - 0.25);
+  }
   return sum;
 }
 
@@ -27,8 +28,9 @@ std::string Consensus(const Motif& motif) {
   std::string letters;
   for (const auto& column : motif.columns) {
     int bases = 0;
-    for (int base = 0; base < 4; ++base)
+    for (int base = 0; base < 4; ++base) {
       bases |= column[base] >= std::ranges::max(column) / 2 ? 1 << base : 0;
+    }
     letters += kIupacLetters[bases];
   }
   return letters;

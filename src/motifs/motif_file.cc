@@ -25,8 +25,9 @@ class MotifParser {
     while (lines_.Next()) ENSIG_RETURN_IF_ERROR(Take(std::string(Trimmed(lines_.line()))));
     ENSIG_RETURN_IF_ERROR(lines_.status());
     ENSIG_RETURN_IF_ERROR(Close());
-    if (motifs_.empty())
+    if (motifs_.empty()) {
       return BadInput("{}: expected {}, but found none", lines_.name(), kExpected);
+    }
     return std::move(motifs_);
   }
 
@@ -59,8 +60,9 @@ class MotifParser {
     if (is_meme_ && !in_matrix_) return absl::OkStatus();
     if (!open_) open_ = Motif{std::filesystem::path(lines_.name()).stem()};
     if (!is_meme_ && rows_.size() < 4 && words[0].size() == 1 &&
-        BaseCode(words[0][0]) == rows_.size())
+        BaseCode(words[0][0]) == rows_.size()) {
       words.erase(words.begin());
+    }
     std::vector<double>& row = rows_.emplace_back();
     for (const std::string& word : words) row.push_back(ParseNumber(word).value_or(-1));
     if (row.empty() || std::ranges::min(row) < 0 ||
@@ -85,12 +87,14 @@ class MotifParser {
     }
     for (size_t at = 0; at < width; ++at) {
       auto& column = motif.columns.emplace_back();
-      for (int base = 0; base < 4; ++base)
+      for (int base = 0; base < 4; ++base) {
         column[base] = is_meme_ ? rows[at][base] : rows[base][at];
+      }
       const double total = std::accumulate(column.begin(), column.end(), 0.0);
-      if (total <= 0 || total > 1e15)
+      if (total <= 0 || total > 1e15) {
         return lines_.Error("the motif {} before this has a position without counts",
                             Quoted(motif.id));
+      }
       for (double& share : column) share /= total;
       if (!is_meme_ && total > 1.5) motif.sites = at == 0 ? total : std::max(motif.sites, total);
     }

@@ -25,8 +25,9 @@ void ScanLanes(FloatView table, int width, const uint8_t* triples, const double*
     for (int32_t start = 0; start + width <= length; ++start) {
       auto score = hn::Set(d, static_cast<float>(surprise[start + width] - surprise[start]));
       const float* rows = table.data + lane;
-      for (int at = 0; at < width; at += 3, rows += 125 * kLanes)
+      for (int at = 0; at < width; at += 3, rows += 125 * kLanes) {
         score = hn::Add(score, hn::Load(d, rows + triples[start + at] * kLanes));
+      }
       place = hn::IfThenElse(hn::RebindMask(di, hn::Gt(score, best)), hn::Set(di, start), place);
       best = hn::Max(best, score);
     }
@@ -75,8 +76,9 @@ SiteScanner::SiteScanner(std::span<const Record> records, const Sample& sample) 
   for (size_t context = 1; context < counts.size(); ++context) {
     const double total =
         std::accumulate(counts[context].begin(), counts[context].begin() + 4, 4 * kPseudocount);
-    for (int base = 0; base < 4; ++base)
+    for (int base = 0; base < 4; ++base) {
       bits[context][base] = -std::log2((counts[context][base] + kPseudocount) / total);
+    }
   }
   for (int base = 0; base < 4; ++base) base_shares_[base] = std::exp2(-bits[1][base]);
   surprise_.push_back(0);
@@ -86,8 +88,9 @@ SiteScanner::SiteScanner(std::span<const Record> records, const Sample& sample) 
     const auto code = [&](size_t at) {
       return at < bases.size() ? BaseCode(bases[at]) : kUnknownBase;
     };
-    for (size_t at = 0; at < bases.size(); ++at)
+    for (size_t at = 0; at < bases.size(); ++at) {
       triples_.push_back(code(at) * 25 + code(at + 1) * 5 + code(at + 2));
+    }
     WithContexts(bases, [&](int base, int context) {
       surprise_.push_back(surprise_.back() + bits[context][base]);
     });
@@ -111,8 +114,9 @@ std::vector<std::vector<Site>> SiteScanner::BestSites(std::span<const Motif* con
                                          (motif.sites + kPseudocount)));
       }
       const int place = std::array{25, 5, 1}[at % 3];
-      for (int triple = 0; triple < 125; ++triple)
+      for (int triple = 0; triple < 125; ++triple) {
         table[at / 3 * 125 + triple][lane] += logs[triple / place % 5];
+      }
     }
   }
   std::vector<std::vector<Site>> sites(motifs.size(), std::vector<Site>(starts_.size() - 1));

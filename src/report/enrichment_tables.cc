@@ -25,8 +25,9 @@ std::string EnrichmentTable(const v1::Summary& summary) {
 
 std::string SiteWordsTable(const v1::Summary& summary) {
   std::map<int, double> totals;
-  for (const v1::WordCount& word : summary.enrichment().site_words())
+  for (const v1::WordCount& word : summary.enrichment().site_words()) {
     totals[word.length()] += word.count();
+  }
   TableWriter table;
   table.Row("k", "kmer", "count", "frequency");
   for (const v1::WordCount& word : summary.enrichment().site_words()) {
@@ -42,8 +43,9 @@ std::string FactorsTable(const v1::Summary& summary) {
   for (const v1::MotifFamily& family : summary.enrichment().families()) {
     const std::string factors = absl::StrJoin(family.factors(), ",");
     if (family.signature_motifs().empty()) table.Row(family.factors(0), factors, "NA", "NA");
-    for (const v1::RankedMotif& held : family.signature_motifs())
+    for (const v1::RankedMotif& held : family.signature_motifs()) {
       table.Row(family.factors(0), factors, held.motif(), held.score());
+    }
   }
   return table.Take();
 }

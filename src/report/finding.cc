@@ -68,14 +68,16 @@ void AddTrainingVerdicts(v1::ContrastResult& result) {
                                          figures,
                                          like_chance ? ", which cannot be told from chance" : ""));
   }
-  if (result.performances().empty())
+  if (result.performances().empty()) {
     result.add_finding("The model was fitted on all records, and not validated.");
+  }
   if (result.has_out_of_bag_accuracy()) {
     result.add_finding(
         fmt::format("Its out-of-bag accuracy is {:.1f}%.", 100 * result.out_of_bag_accuracy()));
   }
-  if (result.unconverged())
+  if (result.unconverged()) {
     result.add_finding("Its fit did not fully converge; a smaller -C converges sooner.");
+  }
   if (result.has_settings()) {
     result.add_finding(fmt::format("It has C = {:g}, smoothing {:g} and focus {:g}.",
                                    result.settings().cost(), result.settings().smoothing(),
@@ -107,8 +109,9 @@ void AddBaselines(v1::ContrastResult& result) {
   std::vector<std::string> parts;
   const v1::Performance* best = nullptr;
   for (const v1::Performance& baseline : result.performances()) {
-    if (!baseline.baseline() || baseline.independent() != result.performances(0).independent())
+    if (!baseline.baseline() || baseline.independent() != result.performances(0).independent()) {
       continue;
+    }
     parts.push_back(
         fmt::format("{} {:.3f}", words.at(baseline.features()), baseline.mean().auroc()));
     if (best == nullptr || baseline.mean().auroc() > best->mean().auroc()) best = &baseline;
@@ -129,8 +132,9 @@ void AddBaselines(v1::ContrastResult& result) {
 // A consensus has many contrasts, so each gets one line.
 std::string OneLine(const v1::ContrastResult& result) {
   std::vector<std::string> parts;
-  for (const v1::Performance& row : result.performances())
+  for (const v1::Performance& row : result.performances()) {
     parts.push_back(fmt::format("{} {:.3f}", row.features(), row.mean().accuracy()));
+  }
   return fmt::format("{} ({} against {}), accuracy: {}", result.name(), result.positives(),
                      result.controls(), fmt::join(parts, ", "));
 }

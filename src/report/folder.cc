@@ -47,8 +47,9 @@ bool WriteFasta(std::span<const Record> records, OutputFile& file) {
 
 bool WriteIntervals(std::ranges::range auto&& records, OutputFile& file) {
   TableWriter table;
-  for (const Record& record : records)
+  for (const Record& record : records) {
     table.Row(record.interval->chromosome, record.interval->start, record.interval->end);
+  }
   file.Write(table.Take());
   return true;
 }
@@ -160,8 +161,9 @@ std::vector<ResultFile> ResultFiles(const v1::StudySpec& spec) {
                        return WriteFasta(Made(results.study), file);
                      }});
   }
-  if (source == v1::CONTROL_SOURCE_GENOME && !spec.has_consensus())
+  if (source == v1::CONTROL_SOURCE_GENOME && !spec.has_consensus()) {
     files.push_back({"controls.bed", WriteControlIntervals});
+  }
   if (spec.analysis() == v1::ANALYSIS_SIGNATURE) {
     files.push_back(Table("ranking.tsv", RankingTable));
     files.push_back(Table("curve.tsv", CurveTable));

@@ -56,8 +56,9 @@ std::string ImportanceTable(const v1::Summary& summary) {
   TableWriter table;
   table.Row("contrast", "motif", "importance");
   for (const v1::ContrastResult& contrast : summary.contrasts()) {
-    for (const v1::RankedMotif& row : contrast.importance())
+    for (const v1::RankedMotif& row : contrast.importance()) {
       table.Row(contrast.name(), row.motif(), row.score());
+    }
   }
   return table.Take();
 }

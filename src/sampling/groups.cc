@@ -50,8 +50,9 @@ void JoinNearCopies(std::span<const Record* const> members, Grouping& grouping) 
   for (auto first = words.begin(), end = first; first != words.end(); first = end) {
     end = std::find_if(first, words.end(),
                        [&](const auto& word) { return word.first != first->first; });
-    for (auto copy = first + 1; copy < end && end - first < kRepeat; ++copy)
+    for (auto copy = first + 1; copy < end && end - first < kRepeat; ++copy) {
       grouping.JoinUpTo(first->second, copy->second, largest);
+    }
   }
 }
 
@@ -116,8 +117,9 @@ void JoinRelated(std::span<const Record* const> members, std::span<const uint64_
 void JoinChromosomes(std::span<const Record* const> members, Grouping& grouping) {
   JoinEqual<std::string> chromosomes(grouping);
   for (int32_t i = 0; i < std::ssize(members); ++i) {
-    if (const auto& interval = members[i]->interval)
+    if (const auto& interval = members[i]->interval) {
       chromosomes.Add(ChromosomeKey(interval->chromosome), i);
+    }
   }
 }
 

@@ -12,8 +12,9 @@ using ByClass = std::array<int32_t, 2>;
 std::vector<ByClass> GroupSizes(const Sample& sample, std::span<const uint8_t> parts) {
   std::vector<ByClass> sizes(sample.size() == 0 ? 0 : std::ranges::max(sample.groups) + 1);
   for (int64_t at = 0; at < sample.size(); ++at) {
-    if (parts.empty() || parts[at] != kUnused)
+    if (parts.empty() || parts[at] != kUnused) {
       ++sizes[sample.groups[at]][at < sample.positives ? 0 : 1];
+    }
   }
   return sizes;
 }

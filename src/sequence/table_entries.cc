@@ -63,8 +63,9 @@ void AddPositionalColumns(const Cells& row, Columns& columns) {
   const bool is_thick = (whole(1) <= whole(6) && whole(6) <= whole(7) && whole(7) <= whole(2)) ||
                         (whole(6) == 0 && whole(7) == 0);
   const bool is_peak = (row.size() == 9 || row.size() == 10) && !is_thick;
-  if (!columns.signal && row.size() > 3)
+  if (!columns.signal && row.size() > 3) {
     columns.signal = is_peak ? 6 : std::min<int>(4, std::ssize(row) - 1);
+  }
   if (!columns.summit_offset && is_peak && row.size() == 10) columns.summit_offset = 9;
   if (!columns.thick_start && is_thick) columns.thick_start = 6;
   if (!columns.likely_label) columns.likely_label = 3;

@@ -72,17 +72,19 @@ absl::StatusOr<std::vector<Variant>> VariantReader::Read(int64_t count) {
     const std::string_view id = table_.cell(columns_.id);
     Variant variant{PlainText(table_.cell(columns_.chromosome)), *position,
                     id.empty() ? "." : PlainText(id), Allele(table_.cell(columns_.ref))};
-    if (variant.ref.empty() || alts.empty())
+    if (variant.ref.empty() || alts.empty()) {
       return table_.lines().Error("expected two alleles in {}", Quoted(table_.lines().line()));
+    }
     size_t row_bytes = 0;
     for (const absl::string_view alt :
          absl::StrSplit(absl::string_view(alts.data(), alts.size()), ',')) {
       variant.alt = Allele({alt.data(), alt.size()});
       row_bytes +=
           variant.chromosome.size() + variant.id.size() + variant.ref.size() + variant.alt.size();
-      if (row_bytes > kMaxRowBytes)
+      if (row_bytes > kMaxRowBytes) {
         return table_.lines().Error("the names and alleles of a row are over the limit of {} bytes",
                                     kMaxRowBytes);
+      }
       variants.push_back(variant);
     }
     bytes += row_bytes;

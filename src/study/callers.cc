@@ -30,8 +30,9 @@ absl::StatusOr<FragmentMap> ReadCallers(const v1::StudySpec& spec, const Genome*
   for (int caller = 0; caller < spec.inputs_size(); ++caller) {
     const v1::File& file = spec.inputs(caller).file();
     ENSIG_ASSIGN_OR_RETURN(const auto reader, EntryReader::Open(SourceOf(file)));
-    if (reader->has_bases())
+    if (reader->has_bases()) {
       return BadInput("{}: expected a caller's intervals, but found sequences", file.name());
+    }
     std::string name;
     std::vector<Fragment>* own = nullptr;
     while (true) {
@@ -39,11 +40,13 @@ absl::StatusOr<FragmentMap> ReadCallers(const v1::StudySpec& spec, const Genome*
                              ReadEntries(*reader, 256, kMaxGenomeBases, context));
       if (entries.empty()) break;
       total += std::ssize(entries);
-      if (total > kMaxCallerIntervals)
+      if (total > kMaxCallerIntervals) {
         return BadInput("{}: more intervals in all than the limit of {}", file.name(),
                         kMaxCallerIntervals);
-      if (genome != nullptr)
+      }
+      if (genome != nullptr) {
         ENSIG_RETURN_IF_ERROR(placer.DropUncovered(entries, file.name(), notes));
+      }
       for (const Entry& entry : entries) {
         const Interval& interval = *entry.record.interval;
         if (own == nullptr || interval.chromosome != name) {
@@ -69,8 +72,9 @@ FragmentMap IntersectCallers(const FragmentMap& intervals, int width, const Geno
     auto& [name, own] = *chromosomes[index];
     const int64_t length =
         genome != nullptr ? genome->Find(name)->length() : std::numeric_limits<int64_t>::max();
-    for (Fragment& interval : own)
+    for (Fragment& interval : own) {
       interval = width > 0 ? Resized(interval, width, length) : interval;
+    }
     own = Intersect(own);
   });
   return fragments;
@@ -81,8 +85,9 @@ FragmentMap WindowsOfFragments(const FragmentMap& fragments, int width, const Ge
   for (const auto& [name, own] : fragments) {
     const int64_t length = genome.Find(name)->length();
     for (const Fragment& fragment : own) {
-      if (fragment.end - fragment.start >= kShortestFragment)
+      if (fragment.end - fragment.start >= kShortestFragment) {
         windows[name].push_back(Resized(fragment, width, length));
+      }
     }
   }
   return windows;

@@ -20,8 +20,9 @@ std::vector<int32_t> Enrol(Study& study, std::vector<Record> records, const Cont
   study.fingerprints.resize(first + records.size());
   const bool is_split = study.spec.analysis() != v1::ANALYSIS_CONTROLS;
   context.ForRanges(is_split ? std::ssize(records) : 0, 4096, [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i)
+    for (int64_t i = begin; i < end; ++i) {
       study.fingerprints[first + i] = Fingerprint(records[i].bases);
+    }
   });
   study.records.insert(study.records.end(), std::move_iterator(records.begin()),
                        std::move_iterator(records.end()));
@@ -64,8 +65,9 @@ absl::StatusOr<int64_t> GatherContrast(Study& study, int span, const Budget& bud
     }
   }
   IntervalSet avoid;
-  for (const v1::File& file : spec.controls().avoid())
+  for (const v1::File& file : spec.controls().avoid()) {
     ENSIG_RETURN_IF_ERROR(avoid.AddFile(SourceOf(file)));
+  }
 
   ENSIG_ASSIGN_OR_RETURN(std::vector<Record> positives, reader.Place(std::move(input)));
   if (positives.empty()) {
@@ -100,8 +102,9 @@ absl::StatusOr<int64_t> GatherContrast(Study& study, int span, const Budget& bud
   std::vector<int32_t> control_rows;
   if (is_given) control_rows = Enrol(study, std::exchange(controls, {}), context);
   std::vector<std::vector<int32_t>> test_rows(tests.size());
-  for (size_t i = 0; i < tests.size(); ++i)
+  for (size_t i = 0; i < tests.size(); ++i) {
     test_rows[i] = Enrol(study, std::move(tests[i]), context);
+  }
   study.first_made = std::ssize(study.records);
   if (!is_given) control_rows = Enrol(study, std::move(controls), context);
   ENSIG_RETURN_IF_ERROR(context.Check());
@@ -132,8 +135,9 @@ absl::Status CheckMemory(int64_t bytes, const Budget& budget) {
 absl::StatusOr<int64_t> GatherCohort(Study& study, int span, const Budget& budget,
                                      const Context& context) {
   if (study.spec.has_consensus()) return GatherConsensus(study, span, budget, context);
-  if (study.spec.analysis() != v1::ANALYSIS_SIMULATE)
+  if (study.spec.analysis() != v1::ANALYSIS_SIMULATE) {
     return GatherContrast(study, span, budget, context);
+  }
   const v1::Simulation& simulation = study.spec.simulation();
   ENSIG_RETURN_IF_ERROR(
       CheckMemory(int64_t{2} * simulation.records() * simulation.length(), budget));

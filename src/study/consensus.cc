@@ -104,14 +104,16 @@ class WidthPlanner {
     for (const Window& window : windows_) {
       if (!belongs(window)) continue;
       set.rows.push_back(window.row);
-      for (size_t caller = 0; caller < set.supported.size(); ++caller)
+      for (size_t caller = 0; caller < set.supported.size(); ++caller) {
         set.supported[caller] += window.callers >> caller & 1;
+      }
     }
     if (published_ && kind == "unique") return absl::OkStatus();
     ENSIG_RETURN_IF_ERROR(CheckRoom(std::ssize(set.rows)));
     std::vector<Record> members;
-    for (const int32_t row : published_ ? std::vector<int32_t>() : set.rows)
+    for (const int32_t row : published_ ? std::vector<int32_t>() : set.rows) {
       members.push_back(study_.records[row]);
+    }
     const Random random = random_.For(kind == "shared" ? threshold : -threshold);
     ENSIG_ASSIGN_OR_RETURN(
         std::vector<Record> background,
@@ -181,8 +183,9 @@ absl::StatusOr<int64_t> GatherConsensus(Study& study, int span, const Budget& bu
                                         const Context& context) {
   const v1::StudySpec& spec = study.spec;
   IntervalSet avoid;
-  for (const v1::File& file : spec.controls().avoid())
+  for (const v1::File& file : spec.controls().avoid()) {
     ENSIG_RETURN_IF_ERROR(avoid.AddFile(SourceOf(file)));
+  }
   std::optional<Genome> genome;
   if (spec.has_genome()) {
     ENSIG_ASSIGN_OR_RETURN(genome,
@@ -194,8 +197,9 @@ absl::StatusOr<int64_t> GatherConsensus(Study& study, int span, const Budget& bu
   const bool published = spec.protocol() == v1::PROTOCOL_PUBLISHED;
   std::vector<FragmentMap>& fragments = study.consensus.fragments;
   for (const int width : spec.consensus().widths()) {
-    if (published || fragments.empty())
+    if (published || fragments.empty()) {
       fragments.push_back(IntersectCallers(intervals, published ? width : 0, known, context));
+    }
     ENSIG_RETURN_IF_ERROR(context.Check());
     if (!genome) continue;
     IntervalSet covered = avoid;

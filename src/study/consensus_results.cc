@@ -26,12 +26,14 @@ void AddIntervals(std::vector<GroupCalls> groups, Random random, v1::ConsensusRo
     GroupCalls sum{};
     for (size_t i = 0; i < groups.size(); ++i) {
       const GroupCalls& group = groups[random.Below(std::ssize(groups))];
-      for (size_t kind = 0; kind < kKinds; ++kind)
+      for (size_t kind = 0; kind < kKinds; ++kind) {
         sum[kind] = {sum[kind][0] + group[kind][0], sum[kind][1] + group[kind][1]};
+      }
     }
     const auto accuracy = [&](int kind) { return sum[kind][0] / std::max(1.0, sum[kind][1]); };
-    for (size_t pair = 0; pair < kPairs.size(); ++pair)
+    for (size_t pair = 0; pair < kPairs.size(); ++pair) {
       differences[pair].push_back(accuracy(kPairs[pair][0]) - accuracy(kPairs[pair][1]));
+    }
   }
   for (int pair = 0; pair < std::ssize(kPairs); ++pair) {
     std::ranges::sort(differences[pair]);
@@ -80,9 +82,10 @@ v1::ConsensusRow RowOf(const Study& study, std::span<const Outcome> outcomes,
     comparison.set_u(test.u);
     comparison.set_p(test.p);
   }
-  if (!published)
+  if (!published) {
     AddIntervals(std::move(groups),
                  Random(study.spec.seed(), Stream::kBootstrap).For(cell.first_contrast), row);
+  }
   return row;
 }
 
@@ -95,8 +98,9 @@ v1::ConsensusResult ConsensusResults(const Study& study, std::span<const Outcome
     v1::RegionCount& count = *result.add_sets();
     count.set_name(name);
     count.set_regions(static_cast<int>(set.rows.size()));
-    for (const int64_t supported : set.supported)
+    for (const int64_t supported : set.supported) {
       count.add_caller_shares(static_cast<double>(supported) / std::max(1, count.regions()));
+    }
   }
   std::vector<const Record*> members(study.records.size());
   std::ranges::transform(study.records, members.begin(),

@@ -41,8 +41,9 @@ absl::StatusOr<std::vector<Record>> InputReader::Place(InputEntries input) {
   const Genome* source = nullptr;
   if (!input.has_bases) {
     const int64_t width = spec_.selection().width();
-    for (const Entry& entry : input.entries)
+    for (const Entry& entry : input.entries) {
       bases_ += width > 0 ? width : entry.record.interval.value().length();
+    }
     ENSIG_ASSIGN_OR_RETURN(source, genome());
     ENSIG_RETURN_IF_ERROR(CheckMemory(bases_ + genome_bytes(), budget_));
   }

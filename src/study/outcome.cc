@@ -76,8 +76,9 @@ void AddModelFacts(const v1::Model& model, v1::ContrastResult& result) {
     result.set_kernel_products(model.gapped().products());
     *result.mutable_settings() = model.gapped().settings();
   }
-  if (model.forest().has_out_of_bag_accuracy())
+  if (model.forest().has_out_of_bag_accuracy()) {
     result.set_out_of_bag_accuracy(model.forest().out_of_bag_accuracy());
+  }
   for (int j = 0; j < model.forest().importance_size(); ++j) {
     v1::RankedMotif& row = *result.add_importance();
     row.set_motif(model.features().features(j).name());

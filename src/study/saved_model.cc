@@ -32,8 +32,9 @@ void SetQuantiles(std::vector<float> values, google::protobuf::RepeatedField<flo
   constexpr size_t kMost = 10'001;
   Sort(values);
   const size_t count = std::min(kMost, values.size());
-  for (size_t i = 0; i < count; ++i)
+  for (size_t i = 0; i < count; ++i) {
     quantiles.Add(values[i * (values.size() - 1) / std::max<size_t>(1, count - 1)]);
+  }
 }
 
 std::vector<float> SubstitutionEffects(const Study& study, const UnitResult& refit,
@@ -88,8 +89,9 @@ absl::StatusOr<v1::Model> ModelOf(const Study& study, const MethodResults& resul
   std::vector<int64_t> lengths;
   for (const int32_t row : contrast.sample.rows) {
     lengths.push_back(std::ssize(study.records[row].bases));
-    if (method.ranker != nullptr && row < study.first_made)
+    if (method.ranker != nullptr && row < study.first_made) {
       model.add_chosen_on(study.fingerprints[row]);
+    }
   }
   std::ranges::sort(*model.mutable_chosen_on());
   model.set_window(Median(lengths));

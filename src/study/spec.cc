@@ -33,8 +33,9 @@ absl::Status ResolveInputs(v1::StudySpec& spec) {
     ENSIG_RETURN_IF_ERROR(
         CheckRange("the length of a contrast's name", input.name().size(), 1U, 200U));
     input.set_name(PlainText(input.name()));
-    if (!names.insert(input.name()).second)
+    if (!names.insert(input.name()).second) {
       return BadInput("two inputs are named {}; name them with NAME=FILE", Quoted(input.name()));
+    }
   }
   return CheckSelection(spec.selection());
 }
@@ -44,8 +45,9 @@ absl::StatusOr<v1::ControlSource> DefaultControlSource(const v1::StudySpec& spec
   const bool only_controls = spec.analysis() == v1::ANALYSIS_CONTROLS;
   if (!spec.selection().positive().empty() && !only_controls) return v1::CONTROL_SOURCE_LABELS;
   if (IsPublished(spec) && spec.analysis() != v1::ANALYSIS_TRAIN &&
-      spec.analysis() != v1::ANALYSIS_ENRICH)
+      spec.analysis() != v1::ANALYSIS_ENRICH) {
     return v1::CONTROL_SOURCE_MUTATE;
+  }
   if (spec.has_genome()) return v1::CONTROL_SOURCE_GENOME;
   return BadInput(
       "choose the controls for {}:\n"
@@ -66,8 +68,9 @@ absl::Status ResolveControls(v1::StudySpec& spec) {
   if (is(v1::CONTROL_SOURCE_FILE) != controls.has_file()) {
     return BadInput("choose one source of controls: --controls, --synthetic or --matched");
   }
-  if (is(v1::CONTROL_SOURCE_GENOME) && !spec.has_genome())
+  if (is(v1::CONTROL_SOURCE_GENOME) && !spec.has_genome()) {
     return BadInput("--matched needs --genome");
+  }
   if (is(v1::CONTROL_SOURCE_LABELS) && spec.selection().positive().empty()) {
     return BadInput("controls from labels need --label-column and --positive");
   }
@@ -88,8 +91,9 @@ absl::Status ResolveControls(v1::StudySpec& spec) {
 
 absl::Status ResolveFeatures(v1::StudySpec& spec) {
   if (spec.features().empty()) spec.add_features()->set_name(DefaultFeatures(spec.protocol()));
-  if (spec.features_size() > 1)
+  if (spec.features_size() > 1) {
     return BadInput("expected one feature set, not {}", spec.features_size());
+  }
   return spec.features(0).has_file() ? absl::OkStatus()
                                      : NamedFeatures(spec.features(0).name()).status();
 }
@@ -110,8 +114,9 @@ absl::Status ResolveSignature(v1::StudySpec& spec) {
 }
 
 absl::Status ResolveGapped(v1::StudySpec& spec) {
-  if (!spec.features().empty())
+  if (!spec.features().empty()) {
     return BadInput("--learner gapped takes -l, -k and -d, not --features");
+  }
   v1::GappedSettings& options = *spec.mutable_gapped()->mutable_settings();
   v1::GappedKernel& kernel = *spec.mutable_gapped()->mutable_kernel();
   if (!kernel.has_l()) kernel.set_l(11);
@@ -122,8 +127,9 @@ absl::Status ResolveGapped(v1::StudySpec& spec) {
   if (IsPublished(spec) && !options.has_focus()) options.set_focus(0);
   ENSIG_RETURN_IF_ERROR(CheckRange("--focus", options.focus(), 0, 10));
   if (options.has_cost()) ENSIG_RETURN_IF_ERROR(CheckRange("-C", options.cost(), 0.001, 1000));
-  if (options.has_smoothing())
+  if (options.has_smoothing()) {
     ENSIG_RETURN_IF_ERROR(CheckRange("--smoothing", options.smoothing(), 0.05, 1));
+  }
   return CheckKernel(kernel);
 }
 
@@ -131,8 +137,9 @@ absl::Status CheckLearnerOptions(const v1::StudySpec& spec) {
   const auto uses = [&](const char* learner) {
     return std::ranges::count(spec.learners(), learner) > 0;
   };
-  if (spec.has_gapped() && !uses("gapped"))
+  if (spec.has_gapped() && !uses("gapped")) {
     return BadInput("-l, -k, -d, -C, --smoothing and --focus need --learner gapped");
+  }
   if ((spec.has_trees() || spec.importance()) && !uses("forest") && !uses("bagged")) {
     return BadInput("--trees and --importance need --learner forest or bagged");
   }
@@ -153,8 +160,9 @@ absl::Status ResolveConsensus(v1::StudySpec& spec) {
     values->Assign(distinct.begin(), distinct.end());
   }
   ENSIG_RETURN_IF_ERROR(CheckRange("the number of widths", options.widths_size(), 1, 50));
-  for (const int width : options.widths())
+  for (const int width : options.widths()) {
     ENSIG_RETURN_IF_ERROR(CheckRange("--width", width, 10, 100'000));
+  }
   const bool only_fragments =
       spec.runs() == 0 && options.shared().empty() && options.unique().empty();
   if (only_fragments) return absl::OkStatus();
@@ -163,8 +171,9 @@ absl::Status ResolveConsensus(v1::StudySpec& spec) {
         "--genome, --shared and --unique are required, unless --runs 0 asks only for the "
         "fragments");
   }
-  for (const int shared : options.shared())
+  for (const int shared : options.shared()) {
     ENSIG_RETURN_IF_ERROR(CheckRange("--shared", shared, 2, kMaxCallers));
+  }
   for (const int unique : options.unique()) {
     ENSIG_RETURN_IF_ERROR(CheckRange("--unique, which is below --shared,", unique, 1,
                                      std::ranges::max(options.shared()) - 1));
@@ -185,15 +194,17 @@ absl::Status ResolveConsensus(v1::StudySpec& spec) {
         fmt::format("kmers:{}{}", k, IsPublished(spec) ? ":stranded" : ""));
   }
   if (spec.learners().empty()) spec.add_learners("forest");
-  if (spec.learners(0) == "gapped")
+  if (spec.learners(0) == "gapped") {
     return BadInput("a consensus compares k-mer features, and so takes no gapped learner");
+  }
   return FindLearner(spec.learners(0)).status();
 }
 
 absl::Status ResolveTraining(v1::StudySpec& spec) {
   if (spec.learners().empty()) spec.add_learners("logistic");
-  if (spec.learners_size() > 1 || !spec.rankers().empty())
+  if (spec.learners_size() > 1 || !spec.rankers().empty()) {
     return BadInput("training takes one learner and no ranker");
+  }
   ENSIG_RETURN_IF_ERROR(FindLearner(spec.learners(0)).status());
   const bool is_gapped = spec.learners(0) == "gapped";
 
@@ -230,8 +241,9 @@ absl::StatusOr<v1::StudySpec> ResolveSpec(v1::StudySpec spec) {
   ENSIG_RETURN_IF_ERROR(ResolveInputs(spec));
   const auto is = [&](v1::Analysis analysis) { return spec.analysis() == analysis; };
   if (!is(v1::ANALYSIS_CONSENSUS)) ENSIG_RETURN_IF_ERROR(ResolveControls(spec));
-  if (spec.has_consensus() && !is(v1::ANALYSIS_CONSENSUS))
+  if (spec.has_consensus() && !is(v1::ANALYSIS_CONSENSUS)) {
     return BadInput("only a consensus takes consensus options");
+  }
   if (spec.has_motifs() != is(v1::ANALYSIS_ENRICH) && !is(v1::ANALYSIS_SIGNATURE)) {
     return BadInput("enrich needs --motifs FILE, and only signature takes it too");
   }
@@ -254,8 +266,9 @@ absl::StatusOr<LoadedFeatures> LoadFeatures(const v1::Features& features) {
   const Source source = SourceOf(features.file());
   if (features.has_file() && IsModelFile(source)) {
     ENSIG_ASSIGN_OR_RETURN(const v1::Model model, ReadModel(source));
-    if (!CheckFeatures(model.features()).ok() || model.has_gapped())
+    if (!CheckFeatures(model.features()).ok() || model.has_gapped()) {
       return BadInput("{} has no motifs to reuse", source.name);
+    }
     LoadedFeatures loaded{model.features(), {model.chosen_on().begin(), model.chosen_on().end()}};
     loaded.set.set_name(std::filesystem::path(source.name).filename());
     return loaded;

@@ -95,18 +95,22 @@ int64_t UnitBytes(const Study& study, const Method& method, int64_t records) {
 
 absl::Status FitToBudget(Study& study, int64_t genome_bytes, const Budget& budget) {
   int64_t record_bytes = 0;
-  for (const Record& record : study.records)
+  for (const Record& record : study.records) {
     record_bytes += std::ssize(record.bases) + std::ssize(record.id) + 300;
+  }
   // The scan for known motifs takes nine bytes a base.
   int64_t held = record_bytes * (study.motifs.empty() ? 1 : 10);
-  for (const FeatureTable& table : study.tables)
+  for (const FeatureTable& table : study.tables) {
     held += 4 * std::ssize(study.records) * Padded(table.encoder.width());
+  }
   int64_t largest = 0;
-  for (const Contrast& contrast : study.contrasts)
+  for (const Contrast& contrast : study.contrasts) {
     largest = std::max(largest, contrast.sample.size());
+  }
   int64_t unit = 1;
-  for (const Method& method : study.methods)
+  for (const Method& method : study.methods) {
     unit = std::max(unit, UnitBytes(study, method, largest));
+  }
   ENSIG_RETURN_IF_ERROR(CheckMemory(held + unit, budget));
   study.concurrent_fits =
       static_cast<int>(std::min<int64_t>(budget.threads, (budget.memory_bytes - held) / unit));

@@ -15,14 +15,16 @@ absl::StatusOr<v1::Summary> Summarize(const Study& study, std::span<const Outcom
   *summary.mutable_cost() = CostOf(study);
   for (const Outcome& outcome : outcomes) *summary.add_contrasts() = outcome.result;
   if (study.spec.dry_run()) return summary;
-  if (study.spec.has_consensus())
+  if (study.spec.has_consensus()) {
     *summary.mutable_consensus() = ConsensusResults(study, outcomes, context);
+  }
   if (!study.motifs.empty()) {
     const Sample& sample = study.contrasts.front().sample;
     const auto parts = Partition(sample, std::array{0.9, 0.1}, /*down_sample=*/false,
                                  Random(study.spec.seed(), Stream::kEnrichment));
-    if (!parts)
+    if (!parts) {
       return BadInput("{} has too few groups to hold some out", study.contrasts.front().name);
+    }
     const v1::Model& model = !outcomes.empty() && outcomes.front().model
                                  ? *outcomes.front().model
                                  : v1::Model::default_instance();

@@ -49,8 +49,9 @@ v1::RunFinished Tally::Describe(const Unit& unit) const {
   std::ranges::partial_sort(leaders, leaders.begin() + shown, {},
                             [&](int column) { return -running.votes[column]; });
   for (const int column : std::span(leaders).first(shown)) {
-    if (running.votes[column] > 0)
+    if (running.votes[column] > 0) {
       run.add_running_signature(study_->tables[method.feature_set].set.features(column).name());
+    }
   }
   return run;
 }

@@ -60,8 +60,9 @@ std::vector<Unit> IndependentRefits(const Study& study) {
   std::vector<Unit> units;
   for (int contrast = 0; contrast < std::ssize(study.contrasts); ++contrast) {
     for (int method = 0; method < std::ssize(study.methods); ++method) {
-      if (study.methods[method].refit && study.methods[method].ranker == nullptr)
+      if (study.methods[method].refit && study.methods[method].ranker == nullptr) {
         units.push_back({contrast, method, Unit::kRefit});
+      }
     }
   }
   return units;

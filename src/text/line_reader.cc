@@ -98,8 +98,9 @@ absl::StatusOr<LineReader> LineReader::Open(const Source& source, std::string_vi
   const std::string_view start(reader.buffer_.data(), reader.end_);
   const std::string_view wrong =
       reader.exhausted_ && Trimmed(start).empty() ? "an empty file" : WrongFormat(start);
-  if (!wrong.empty())
+  if (!wrong.empty()) {
     return BadInput("{}: expected {}, but found {}", source.name, expected, wrong);
+  }
   return reader;
 }
 

@@ -45,8 +45,9 @@ TEST(MatchedControls, MatchRepeatsAndAvoidGapsAndOneAnother) {
   for (int piece = 0; piece < 3000; ++piece) {
     std::string part =
         piece % 50 == 0 ? std::string(100, 'N') : RandomDna(50 + random.Below(300), random);
-    if (piece % 2 == 1)
+    if (piece % 2 == 1) {
       std::ranges::transform(part, part.begin(), [](char base) { return base | 0x20; });
+    }
     bases += part;
   }
   const TemporaryFile file(">chr1\n" + bases);

@@ -18,8 +18,9 @@ TEST(Encoder, CountsMotifsAsAPlainScanDoes) {
     Random random = AnyRandom();
     std::string lines;
     for (int motif = 0; motif < 8; ++motif) {
-      for (int64_t left = 1 + random.Below(10); left > 0; --left)
+      for (int64_t left = 1 + random.Below(10); left > 0; --left) {
         lines += "ACGTWSRNNN"[random.Below(10)];
+      }
       lines += '\n';
     }
     const v1::FeatureSet features = ReadMotifFeatures(TemporaryFile(lines).source()).value();

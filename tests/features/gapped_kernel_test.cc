@@ -72,8 +72,9 @@ TEST(GappedKernel, WindowsEqualTheirOwnSelfKernels) {
     const int64_t step = *rc::gen::inRange(1, 40);
     const std::vector<double> selves = kernel.SelfInWindows(bases, window, step);
     RC_ASSERT(selves.size() == (bases.size() - window) / step + 1);
-    for (size_t i = 0; i < selves.size(); ++i)
+    for (size_t i = 0; i < selves.size(); ++i) {
       RC_ASSERT(std::abs(selves[i] - kernel.Self(bases.substr(i * step, window))) < 1e-8);
+    }
   });
 }
 

@@ -55,8 +55,9 @@ TEST(Sweep, AgreesWithNewtonsMethodAtEverySize) {
   const Matrix<float> features = Features(sample, 36, random);
   for (const double ridge : {0.0, 1.0}) {
     std::vector<Eigen::ArrayXd> expected(features.cols + 1);
-    for (int size = 1; size <= features.cols; ++size)
+    for (int size = 1; size <= features.cols; ++size) {
       expected[size] = ReferenceProbabilities(features, sample, size, ridge);
+    }
     OnEveryTarget([&] {
       const Sweep sweep =
           Sweep::Fit(features, sample, Iota(features.cols), {.ridge = ridge}, {}).value();

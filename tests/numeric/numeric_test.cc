@@ -24,8 +24,9 @@ TEST(Products, EqualThePlainSums) {
       const Matrix<float> a = RandomMatrix(rows, depth, random);
       const Matrix<float> b = RandomMatrix(depth, cols, random);
       const Matrix<float> turned(depth, rows);
-      for (int64_t cell = 0; cell < rows * depth; ++cell)
+      for (int64_t cell = 0; cell < rows * depth; ++cell) {
         turned[cell % depth][cell / depth] = a[cell / depth][cell % depth];
+      }
       const Matrix<float> c = RandomMatrix(rows, cols, random);
       Multiply(a, b, c);
       MultiplyTransposed(turned, b, c, Update::kAdd);
@@ -66,8 +67,9 @@ TEST(Areas, EqualTheirDefinitionsWithAndWithoutTies) {
       double wins = 0;
       double precisions = 0;
       for (const float own : std::span(scores).first(positives)) {
-        for (const float other : std::span(scores).subspan(positives))
+        for (const float other : std::span(scores).subspan(positives)) {
           wins += own == other ? 0.5 : own > other;
+        }
         const auto reached = [&](float other) { return other >= own; };
         precisions += 1.0 * std::count_if(scores.begin(), scores.begin() + positives, reached) /
                       std::ranges::count_if(scores, reached);

@@ -95,10 +95,12 @@ TEST(IntervalSet, OverlapsExactlyWhereABaseIsShared) {
 }
 
 TEST(Tables, AmbiguousNumbersAreRefused) {
-  for (const char* exact : {"100000", "1e+05", "1E+05", "100,000", "100000.0"})
+  for (const char* exact : {"100000", "1e+05", "1E+05", "100,000", "100000.0"}) {
     EXPECT_EQ(ParseWholeNumber(exact), 100000) << exact;
-  for (const char* unclear : {"100.000", "1.23E+08", "1,5", "2.5", "", "12a"})
+  }
+  for (const char* unclear : {"100.000", "1.23E+08", "1,5", "2.5", "", "12a"}) {
     EXPECT_FALSE(ParseWholeNumber(unclear)) << unclear;
+  }
 }
 
 TEST(Tables, TextStaysText) {

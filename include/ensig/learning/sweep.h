@@ -35,9 +35,6 @@ class Sweep {
                                    std::span<const int32_t> columns, const Options& options,
                                    const Context& context);
 
-  int64_t first_size() const { return first_size_; }
-  int64_t last_size() const { return first_size_ + weights_.rows - 1; }
-
   // How many fits had no maximum, and ended at a mean training log-loss under 0.001.
   int64_t separated() const { return separated_; }
 
