@@ -60,15 +60,16 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const Invocation& i
   return connection;
 }
 
-absl::Status Connection::Share(google::protobuf::Message& request) const {
-  return ForEachFile(request, [&](v1::File& file) { return ShareFile(file); });
+absl::Status Connection::Share(google::protobuf::Message& request, bool with_digests) const {
+  return ForEachFile(request, [&](v1::File& file) { return ShareFile(file, with_digests); });
 }
 
-absl::Status Connection::ShareFile(v1::File& file) const {
+absl::Status Connection::ShareFile(v1::File& file, bool with_digest) const {
   v1::FilesService::Stub files(channel_);
   bool is_held = false;
   std::error_code ignored;
   if (file.path() != "-" && std::filesystem::is_regular_file(file.path(), ignored)) {
+    if (is_local() && !with_digest) return absl::OkStatus();
     Sha256 digest;
     ENSIG_RETURN_IF_ERROR(ReadChunks(file, [&](const std::string& chunk) {
       digest.Add(chunk);

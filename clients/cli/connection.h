@@ -43,9 +43,9 @@ class Connection {
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
   bool is_local() const { return local_ != nullptr; }
 
-  // Makes every file of a request known to the service, by its digest. A file is uploaded unless
-  // the service already holds it or can read it in place.
-  absl::Status Share(google::protobuf::Message& request) const;
+  // Makes every file of a request known to the service. A file is uploaded unless the service
+  // already holds it or can read it in place; then it gets a digest only if that is asked for.
+  absl::Status Share(google::protobuf::Message& request, bool with_digests = false) const;
 
   // The same for a file that is read only once: the local service reads even a pipe in place.
   absl::Status ShareOnce(v1::File& file) const {
@@ -53,7 +53,7 @@ class Connection {
   }
 
  private:
-  absl::Status ShareFile(v1::File& file) const;
+  absl::Status ShareFile(v1::File& file, bool with_digest) const;
 
   std::unique_ptr<Server> local_;
   std::shared_ptr<grpc::Channel> channel_;

@@ -45,8 +45,7 @@ absl::Status PrintScan(const Invocation& invocation) {
   v1::ScanRequest request = options.request;
   request.set_candidates(!options.candidates.empty());
   ENSIG_RETURN_IF_ERROR(connection->Share(request));
-  ENSIG_RETURN_IF_ERROR(
-      connection->ShareOnce(*request.mutable_model() = invocation.models.front()));
+  ENSIG_RETURN_IF_ERROR(connection->Share(*request.mutable_model() = invocation.models.front()));
   ENSIG_RETURN_IF_ERROR(
       connection->ShareOnce(*request.mutable_genome() = invocation.spec.genome()));
   Call call;

@@ -94,7 +94,7 @@ absl::Status RunStudy(const Invocation& invocation) {
   ENSIG_ASSIGN_OR_RETURN(const auto connection, Connection::Open(invocation));
   v1::CreateStudyRequest request;
   *request.mutable_spec() = invocation.spec;
-  ENSIG_RETURN_IF_ERROR(connection->Share(request));
+  ENSIG_RETURN_IF_ERROR(connection->Share(request, /*with_digests=*/true));
   // Not interruptible: a study that was created must be known, so that it can be cancelled.
   grpc::ClientContext call;
   v1::CreateStudyResponse response;

@@ -16,7 +16,7 @@ namespace {
 // How far each piece advances, and how many bases it needs for that.
 struct Stride {
   explicit Stride(const v1::ScanRequest& request)
-      : advance(int64_t{request.step()} * std::clamp((1 << 18) / request.step(), 1, 1 << 14)),
+      : advance(int64_t{request.step()} * std::clamp((1 << 19) / request.step(), 1, 1 << 14)),
         length(advance - request.step() + request.window()) {}
 
   int64_t advance;

@@ -52,7 +52,7 @@ def compare(
         x, x_test = ((values - x.mean(0)) / x.std(0) for values in (x, x_test))
     options = ["--learner", learner, *FEATURES, "--protocol", "published", "--runs", 0]
     train = ["train", files[0], "--controls", files[1], *options]
-    fitting = bench.study(*train, out="learner", repeats=2).seconds
+    fitting = bench.study(*train, out="learner", repeats=3).seconds
     scores = bench.WORK / "scores.tsv"
     predicting = bench.ensig(
         "predict", bench.WORK / "learner/model.ensig", queries, repeats=2, output=scores

@@ -8,7 +8,7 @@ def main() -> None:
     bed = bench.DATA / "fantom5/robust.bed"
     bench.study("signature", bed, "--genome", bench.GENOME, out="signature", repeats=1)
     ours = bench.ensig(
-        "scan", bench.WORK / "signature/model.ensig", "--genome", bench.GENOME
+        "scan", bench.WORK / "signature/model.ensig", "--genome", bench.GENOME, repeats=7
     ).seconds
     bench.compare(
         "Scanning 133 Mb with a signature",

@@ -59,7 +59,7 @@ def track(*arguments):
 def test_scan_agrees_with_predict(learner, window, step, models, tmp_path):
     rng = np.random.default_rng(1)
     bases = {
-        "a": random_dna(270_000, rng).lower()
+        "a": random_dna(530_000, rng).lower()
         + "N" * 500
         + random_dna(900, rng)
         + "n"
