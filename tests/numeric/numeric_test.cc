@@ -63,7 +63,7 @@ TEST(Areas, EqualTheirDefinitionsWithAndWithoutTies) {
       const int64_t positives = 1 + random.Below(90);
       const int64_t levels = int64_t{2} << random.Below(14);
       std::vector<float> scores(positives + 1 + random.Below(90));
-      for (float& score : scores) score = static_cast<float>(random.Below(levels) - levels / 2) / 8;
+      for (float& score : scores) score = static_cast<float>(2 * random.Below(levels) - levels) / 8;
       double wins = 0;
       double precisions = 0;
       for (const float own : std::span(scores).first(positives)) {
