@@ -35,7 +35,7 @@ class Forest final : public Classifier {
   std::vector<double> Score(const Dataset& data, std::span<const int32_t> rows,
                             const Context& context) const override {
     std::vector<double> scores(rows.size());
-    context.ForRanges(std::ssize(rows), 2048, [&](int64_t begin, int64_t end) {
+    context.ForRanges(std::ssize(rows), 512, [&](int64_t begin, int64_t end) {
       const Matrix<float> values = Compact(data, rows.subspan(begin, end - begin));
       std::vector<int32_t> all(end - begin);
       std::iota(all.begin(), all.end(), 0);
