@@ -233,6 +233,12 @@ Tree GrowTree(const BinnedSample& sample, std::span<const int32_t> counts, int t
 void AddLeaves(const Tree& tree, FloatView features, std::span<const int32_t> rows,
                std::span<float> sums) {
   constexpr size_t kBlock = 256;
+  // Many rows reach much of the tree, which loads far sooner in order than node by node.
+  if (rows.size() * 100 > tree.size()) {
+    for (size_t node = 0; node < tree.size(); node += 64 / sizeof(TreeNode)) {
+      __builtin_prefetch(&tree[node], /*rw=*/0, /*locality=*/2);
+    }
+  }
   std::array<int32_t, kBlock> at{};
   std::array<int32_t, kBlock> moving{};
   std::array<const float*, kBlock> values{};
