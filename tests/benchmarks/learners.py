@@ -60,9 +60,6 @@ def compare(
     accuracy = np.mean((np.array(bench.columns(scores)["score"], float) > 0.5) == test[1])
     rows = []
     for name, make in peers(learner).items():
-        # Plain scikit-learn's trees take many minutes here, and are never the faster.
-        if name == "scikit-learn" and learner != "knn" and find_spec("sklearnex"):
-            continue
         model = make()
         fit = bench.seconds_of(partial(model.fit, x, y))
         rows.append((fit, bench.seconds_of(partial(model.predict, x_test), repeats=2), name))
