@@ -1,6 +1,7 @@
 #include <vector>
 
 #include "actors/stages.h"
+#include "ensig/report/finding.h"
 #include "ensig/report/folder.h"
 
 namespace ensig {
@@ -77,6 +78,8 @@ class CoordinatorActor final : public Coordinator::base {
     CopyNotes(study->notes, *prepared.mutable_notes());
     *prepared.mutable_cost() = CostOf(*study);
     prepared.set_estimated_memory_bytes(study->memory_bytes);
+    for (const std::string& file : PlannedFiles(spec_, study->contrasts))
+      prepared.add_planned_files(file);
     publish_(std::move(event));
     if (spec_.dry_run() || study->tables.empty()) Write();
   }
@@ -117,7 +120,8 @@ class CoordinatorActor final : public Coordinator::base {
                                              WriteResults(*study, outcomes, folder, context));
                       Written written;
                       *written.end.mutable_files() = summary.files();
-                      *written.end.mutable_finding() = summary.finding();
+                      for (const std::string& line : ClosingLines(summary))
+                        written.end.add_finding(line);
                       return written;
                     });
   }

@@ -6,8 +6,8 @@
 namespace ensig {
 namespace {
 
-// Splits and ranks each unit. A ranking of a whole contrast is made once, and the units that
-// share it wait for it here.
+// Splits and ranks each unit. A ranking that several units share is made once, and they wait for it
+// here.
 class RankingActor final : public RankingStage::base {
  public:
   RankingActor(caf::actor_config& config, StageLinks links, StudyPointer study, TrainingStage next)
@@ -19,12 +19,13 @@ class RankingActor final : public RankingStage::base {
   behavior_type make_behavior() override {
     return {
         [this](const UnitReady& ready) {
-          UsesWholeRanking(*study_, ready.unit) ? Share(ready.unit) : Rank(ready.unit, nullptr);
+          const std::optional<Unit> like = RankedLike(*study_, ready.unit);
+          like ? Share(ready.unit, *like) : Rank(ready.unit, nullptr);
         },
-        [this](const WholeRanked& whole) {
-          Shared& shared = shared_[{whole.unit.contrast, whole.unit.method}];
-          shared.ranking = whole.ranking;
-          for (const Unit& unit : std::exchange(shared.waiting, {})) Rank(unit, whole.ranking);
+        [this](const SharedRanked& ranked) {
+          Shared& shared = shared_[ranked.like];
+          shared.ranking = ranked.ranking;
+          for (const Unit& unit : std::exchange(shared.waiting, {})) Rank(unit, ranked.ranking);
         },
     };
   }
@@ -35,8 +36,8 @@ class RankingActor final : public RankingStage::base {
     std::vector<Unit> waiting;
   };
 
-  void Share(const Unit& unit) {
-    Shared& shared = shared_[{unit.contrast, unit.method}];
+  void Share(const Unit& unit, const Unit& like) {
+    Shared& shared = shared_[like];
     if (shared.ranking) {
       Rank(unit, shared.ranking);
       return;
@@ -44,24 +45,25 @@ class RankingActor final : public RankingStage::base {
     shared.waiting.push_back(unit);
     if (shared.waiting.size() > 1) return;
     links_.Offload(PriorityOf(unit), RankingStage(this),
-                   [study = study_, unit](const Context& context) -> absl::StatusOr<WholeRanked> {
-                     return WholeRanked{unit, RankWhole(*study, unit, context)};
+                   [study = study_, like](const Context& context) -> absl::StatusOr<SharedRanked> {
+                     ENSIG_ASSIGN_OR_RETURN(auto ranking, RankShared(*study, like, context));
+                     return SharedRanked{like, std::move(ranking)};
                    });
   }
 
-  void Rank(const Unit& unit, const std::shared_ptr<const Ranking>& whole) {
-    links_.Offload(PriorityOf(unit), next_,
-                   [study = study_, unit, whole](const Context& context) -> absl::StatusOr<Ranked> {
-                     ENSIG_ASSIGN_OR_RETURN(RankedUnit ranked,
-                                            RankUnit(*study, unit, whole, context));
-                     return Ranked{std::make_shared<const RankedUnit>(std::move(ranked))};
-                   });
+  void Rank(const Unit& unit, const std::shared_ptr<const Ranking>& shared) {
+    links_.Offload(
+        PriorityOf(unit), next_,
+        [study = study_, unit, shared](const Context& context) -> absl::StatusOr<Ranked> {
+          ENSIG_ASSIGN_OR_RETURN(RankedUnit ranked, RankUnit(*study, unit, shared, context));
+          return Ranked{std::make_shared<const RankedUnit>(std::move(ranked))};
+        });
   }
 
   StageLinks links_;
   StudyPointer study_;
   TrainingStage next_;
-  std::map<std::pair<int, int>, Shared> shared_;
+  std::map<Unit, Shared> shared_;
 };
 
 }  // namespace

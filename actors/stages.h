@@ -50,8 +50,8 @@ struct Concluded {
   int contrast = 0;
   std::shared_ptr<Outcome> outcome;
 };
-struct WholeRanked {
-  Unit unit;
+struct SharedRanked {
+  Unit like;
   std::shared_ptr<const Ranking> ranking;
 };
 struct Written {
@@ -71,7 +71,7 @@ ENSIG_LOCAL_MESSAGE(Trained)
 ENSIG_LOCAL_MESSAGE(Evaluated)
 ENSIG_LOCAL_MESSAGE(UnitDone)
 ENSIG_LOCAL_MESSAGE(Concluded)
-ENSIG_LOCAL_MESSAGE(WholeRanked)
+ENSIG_LOCAL_MESSAGE(SharedRanked)
 ENSIG_LOCAL_MESSAGE(Written)
 
 namespace ensig {
@@ -92,7 +92,7 @@ ENSIG_LOCAL_MESSAGE(Batch)
 namespace ensig {
 
 using EncodingStage = Accepts<Batch, Encoded>;
-using RankingStage = Accepts<UnitReady, WholeRanked>;
+using RankingStage = Accepts<UnitReady, SharedRanked>;
 using TrainingStage = Accepts<Ranked, Trained>;
 using EvaluationStage = Accepts<Trained, Evaluated>;
 using Coordinator =

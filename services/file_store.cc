@@ -3,7 +3,7 @@
 #include <set>
 
 #include "ensig/runtime/status.h"
-#include "ensig/study/spec.h"
+#include "ensig/study/request_files.h"
 #include "ensig/text/line_reader.h"
 #include "ensig/text/output_file.h"
 #include "ensig/text/table_writer.h"

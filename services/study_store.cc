@@ -8,6 +8,7 @@
 #include "absl/random/random.h"
 #include "absl/time/clock.h"
 #include "ensig/report/folder.h"
+#include "ensig/study/request_files.h"
 #include "ensig/study/spec.h"
 #include "ensig/text/line_reader.h"
 #include "ensig/text/output_file.h"

@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(ensig_library STATIC ${sources})
+include(report/page/page.cmake)
 target_include_directories(ensig_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR})
 # The kernels keep vectors in arrays, which needs their size at compile time; Arm uses NEON.
 target_compile_definitions(
@@ -10,4 +11,4 @@ target_link_libraries(
   ensig_library
   PUBLIC ensig_messages absl::btree absl::flat_hash_map absl::function_ref absl::statusor fmt::fmt
   PRIVATE absl::flat_hash_set absl::random_random absl::strings Boost::headers Eigen3::Eigen hwy::hwy
-          hwy::hwy_contrib PkgConfig::htslib PkgConfig::xxhash)
+          hwy::hwy_contrib nlohmann_json::nlohmann_json PkgConfig::htslib PkgConfig::xxhash)

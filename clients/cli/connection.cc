@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "absl/cleanup/cleanup.h"
-#include "ensig/study/spec.h"
+#include "ensig/study/request_files.h"
 #include "ensig/v1/files.grpc.pb.h"
 #include "services/sha256.h"
 

@@ -30,7 +30,58 @@ v1::Input InputAt(const std::string& argument) {
   return input;
 }
 
+// In the order of their names, without hidden files, indexes and notes.
+std::set<std::filesystem::path> FilesIn(const std::filesystem::path& folder) {
+  const std::set<std::string> others = {".fai", ".gzi", ".tbi", ".csi",
+                                        ".md",  ".md5", ".ini", ".db"};
+  std::set<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (entry.is_directory() || name.starts_with('.') || name.starts_with("README") ||
+        name.ends_with('~') || others.contains(entry.path().extension()))
+      continue;
+    files.insert(entry.path());
+  }
+  if (files.empty()) throw CLI::ValidationError(PlainText(folder.string()) + " holds no files");
+  return files;
+}
+
+// Only a comparison takes several words after one flag, since elsewhere the input may follow.
+bool TakesLists(const CLI::App& app) { return app.get_name() == "compare"; }
+
 }  // namespace
+
+void AddInputs(CLI::App& app, Invocation& invocation) {
+  const auto add = [&](const std::vector<std::string>& arguments) {
+    for (const std::string& argument : arguments) {
+      std::error_code ignored;
+      if (!std::filesystem::is_directory(argument, ignored)) {
+        *invocation.spec.add_inputs() = InputAt(argument);
+        continue;
+      }
+      for (const auto& path : FilesIn(argument))
+        *invocation.spec.add_inputs()->mutable_file() = FileAt(path);
+    }
+  };
+  app.add_option_function<std::vector<std::string>>(
+         "INPUT", add, "A file for each set, perhaps as NAME=FILE, or a folder of them")
+      ->type_name("")
+      ->required();
+}
+
+void AddAtlasFlags(CLI::App& app, Invocation& invocation) {
+  Section(app, "Method")
+      .Choice<v1::Versus>("--versus",
+                          {{"controls", v1::VERSUS_CONTROLS}, {"others", v1::VERSUS_OTHERS}},
+                          "Controls (the default), or exclusive enhancers against the others'",
+                          [&](auto versus) { invocation.spec.set_versus(versus); });
+}
+
+void AddComparisonFlags(CLI::App& app, Invocation& invocation) {
+  Section(app, "Method").Flag("--grid", "Choose the numbers of neighbours and trees by GM", [&] {
+    invocation.spec.set_grid(true);
+  });
+}
 
 void AddInput(CLI::App& app, Invocation& invocation) {
   const auto add = [&](const std::string& argument) {
@@ -88,17 +139,19 @@ void AddFeatureFlags(CLI::App& app, Invocation& invocation) {
       "--protocol", {{"rigorous", v1::PROTOCOL_RIGOROUS}, {"published", v1::PROTOCOL_PUBLISHED}},
       "Figures that hold on new data (the default), or the papers' own steps",
       [&](auto protocol) { spec.set_protocol(protocol); });
-  flags.Value<std::string>(
-      "--features", "SET",
-      "kmers:1-4 (default), kmers:K[:stranded], tels346, a file of IUPAC motifs, or a model",
-      [&](const std::string& set) {
-        std::error_code ignored;
-        if (IsFeatureSetName(set) || (set != "-" && !std::filesystem::exists(set, ignored))) {
-          spec.add_features()->set_name(PlainText(set));
-        } else {
-          *spec.add_features()->mutable_file() = FileAt(set);
-        }
-      });
+  flags
+      .List("--features", "SET",
+            "kmers:1-4, kmers:K[:stranded], tels346, deep-like, yanez-like, a file of IUPAC "
+            "motifs, a model, or in compare and train signature or lee-like",
+            [&](const std::string& set) {
+              std::error_code ignored;
+              if (IsFeatureSetName(set) || (set != "-" && !std::filesystem::exists(set, ignored))) {
+                spec.add_features()->set_name(PlainText(set));
+              } else {
+                *spec.add_features()->mutable_file() = FileAt(set);
+              }
+            })
+      ->allow_extra_args(TakesLists(app));
 }
 
 void AddSplitFlags(CLI::App& app, Invocation& invocation) {
@@ -118,8 +171,13 @@ void AddSplitFlags(CLI::App& app, Invocation& invocation) {
 void AddSignatureFlags(CLI::App& app, Invocation& invocation) {
   v1::StudySpec& spec = invocation.spec;
   Section flags(app, "Method");
-  flags.Value<std::string>("--ranker", "NAME", "forward (default) or gini (published)",
-                           [&](const auto& name) { spec.add_rankers(PlainText(name)); });
+  flags
+      .List("--ranker", "NAME",
+            "forward (default), gini (published), mrmr, fisher or fisher-exact; repeat it to "
+            "compare them",
+            [&](const auto& name) { spec.add_rankers(PlainText(name)); })
+      ->allow_extra_args(TakesLists(app))
+      ->delimiter(',');
   flags.Value<int>("--max-size", "N", "The largest signature (default 400)",
                    [&](int n) { spec.set_max_size(n); });
   flags.Value<double>("--keep", "SHARE",
@@ -129,13 +187,7 @@ void AddSignatureFlags(CLI::App& app, Invocation& invocation) {
 
 void AddConsensusFlags(CLI::App& app, Invocation& invocation) {
   v1::StudySpec& spec = invocation.spec;
-  const auto add = [&](const std::vector<std::string>& arguments) {
-    for (const std::string& argument : arguments) *spec.add_inputs() = InputAt(argument);
-  };
-  app.add_option_function<std::vector<std::string>>("BED", add,
-                                                    "A file for each caller, perhaps as NAME=FILE")
-      ->type_name("")
-      ->required();
+
   Section flags(app, "Regions");
   v1::ConsensusOptions& options = *spec.mutable_consensus();
   const auto list = [&](const std::string& name, const std::string& help,
@@ -164,10 +216,12 @@ void AddMotifFlag(CLI::App& app, Invocation& invocation) {
 void AddLearnerFlags(CLI::App& app, Invocation& invocation) {
   v1::StudySpec& spec = invocation.spec;
   Section flags(app, "Method");
-  flags.Value<std::string>(
-      "--learner", "NAME",
-      "logistic (train's default), forest (consensus's), bagged, knn or gapped",
-      [&](const auto& name) { spec.add_learners(PlainText(name)); });
+  flags
+      .List("--learner", "NAME",
+            "logistic (train's default), forest (consensus's), bagged, knn or gapped",
+            [&](const auto& name) { spec.add_learners(PlainText(name)); })
+      ->allow_extra_args(TakesLists(app))
+      ->delimiter(',');
   flags.Value<int>("--trees", "N", "Default 100 for forest, 150 for bagged",
                    [&](int n) { spec.set_trees(n); });
   flags.Value<int>("--neighbors", "N", "For knn (default 8)",
@@ -185,6 +239,10 @@ void AddTrainingFlags(CLI::App& app, Invocation& invocation) {
   flags.Value<std::string>("--test-controls", "FILE", "Its controls", [&](const auto& path) {
     *spec.mutable_test()->mutable_controls() = FileAt(path);
   });
+}
+
+void AddGappedFlags(CLI::App& app, Invocation& invocation) {
+  v1::StudySpec& spec = invocation.spec;
   Section gapped(app, "The gapped learner");
   gapped.Value<int>("-l,--word-length", "N", "Default 11",
                     [&](int n) { spec.mutable_gapped()->mutable_kernel()->set_l(n); });

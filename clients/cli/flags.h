@@ -10,6 +10,11 @@
 namespace ensig {
 
 void AddInput(CLI::App& app, Invocation& invocation);
+// Files, and folders of them.
+void AddInputs(CLI::App& app, Invocation& invocation);
+void AddAtlasFlags(CLI::App& app, Invocation& invocation);
+void AddComparisonFlags(CLI::App& app, Invocation& invocation);
+void AddGappedFlags(CLI::App& app, Invocation& invocation);
 void AddModel(CLI::App& app, Invocation& invocation);
 void AddScanFlags(CLI::App& app, Invocation& invocation);
 void AddVariantFlags(CLI::App& app, Invocation& invocation);

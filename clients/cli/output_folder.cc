@@ -10,7 +10,7 @@
 #include <sstream>
 
 #include "ensig/report/folder.h"
-#include "ensig/study/spec.h"
+#include "ensig/study/request_files.h"
 #include "ensig/text/line_reader.h"
 
 namespace ensig {
@@ -67,6 +67,7 @@ absl::Status CheckWritable(const fs::path& path) {
 absl::StatusOr<OutputFolder> OutputFolder::Claim(const Invocation& invocation,
                                                  const v1::Study& study) {
   OutputFolder folder;
+  folder.invocation_ = &invocation;
   folder.path_ = invocation.out;
   ENSIG_RETURN_IF_ERROR(CheckWritable(folder.path_));
   if (const std::optional<v1::Summary> earlier = ReadSummary(folder.path_)) {
@@ -81,17 +82,24 @@ absl::StatusOr<OutputFolder> OutputFolder::Claim(const Invocation& invocation,
       }
     }
   }
-  for (const std::string& name : study.planned_files()) {
-    const fs::path path = folder.path_ / name;
-    if (IsInput(path, invocation.spec)) {
+  ENSIG_RETURN_IF_ERROR(folder.CheckFree(study.planned_files()));
+  return folder;
+}
+
+absl::Status OutputFolder::CheckFree(
+    const google::protobuf::RepeatedPtrField<std::string>& names) const {
+  for (const std::string& name : names) {
+    const fs::path path = path_ / name;
+    if (!fs::exists(path)) continue;
+    if (IsInput(path, invocation_->spec)) {
       return BadInput("the results would replace the input {}; choose another --out",
                       path.string());
     }
-    if (fs::exists(path) && !invocation.overwrite && !folder.earlier_files_.contains(name)) {
+    if (!invocation_->overwrite && !earlier_files_.contains(name)) {
       return BadInput("{} already exists; choose another --out, or add --overwrite", path.string());
     }
   }
-  return folder;
+  return absl::OkStatus();
 }
 
 absl::Status OutputFolder::Fill(

@@ -18,12 +18,16 @@ class OutputFolder {
   // Changes nothing yet.
   static absl::StatusOr<OutputFolder> Claim(const Invocation& invocation, const v1::Study& study);
 
+  // Refuses results that would replace what must stay.
+  absl::Status CheckFree(const google::protobuf::RepeatedPtrField<std::string>& names) const;
+
   // Downloads all the files before it puts any in place, then removes an earlier study's others.
   absl::Status Fill(
       const v1::End& end,
       absl::FunctionRef<absl::Status(const std::string& name, OutputFile& file)> download) const;
 
  private:
+  const Invocation* invocation_ = nullptr;
   std::filesystem::path path_;
   std::set<std::string> earlier_files_;
 };

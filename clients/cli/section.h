@@ -25,9 +25,14 @@ class Section {
   // May be given many times.
   void Each(const std::string& name, const std::string& placeholder, const std::string& help,
             const std::function<void(const std::string&)>& add) {
-    Value<std::vector<std::string>>(name, placeholder, help, [add](const auto& values) {
-      std::ranges::for_each(values, add);
-    })->allow_extra_args(false);
+    List(name, placeholder, help, add)->allow_extra_args(false);
+  }
+
+  // Takes several words at once, too.
+  CLI::Option* List(const std::string& name, const std::string& placeholder,
+                    const std::string& help, const std::function<void(const std::string&)>& add) {
+    return Value<std::vector<std::string>>(
+        name, placeholder, help, [add](const auto& values) { std::ranges::for_each(values, add); });
   }
 
   template <typename Enum>

@@ -29,7 +29,8 @@ absl::Status Tell(const Connection& connection, const std::string& id,
 }
 
 // Shows the study until its end, and returns that if it is a success.
-absl::StatusOr<v1::End> Follow(const Connection& connection, const v1::Study& study, bool quiet) {
+absl::StatusOr<v1::End> Follow(const Connection& connection, const v1::Study& study, bool quiet,
+                               const OutputFolder* folder = nullptr) {
   ProgressDisplay display(quiet, study.spec().dry_run());
   Call call;
   Stub stub(connection.channel());
@@ -40,7 +41,8 @@ absl::StatusOr<v1::End> Follow(const Connection& connection, const v1::Study& st
         end = response.event().end();
         // The results matter more than whether anyone still reads the summary.
         display.Show(response.event()).IgnoreError();
-        return absl::OkStatus();
+        return folder != nullptr ? folder->CheckFree(response.event().prepared().planned_files())
+                                 : absl::OkStatus();
       }));
   if (end.code() != 0) {
     return absl::Status(static_cast<absl::StatusCode>(end.code()), end.message());
@@ -54,7 +56,7 @@ absl::Status FollowAndDownload(const Connection& connection, const Invocation& i
     return Follow(connection, study, invocation.quiet).status();
   }
   ENSIG_ASSIGN_OR_RETURN(const OutputFolder folder, OutputFolder::Claim(invocation, study));
-  ENSIG_ASSIGN_OR_RETURN(const v1::End end, Follow(connection, study, invocation.quiet));
+  ENSIG_ASSIGN_OR_RETURN(const v1::End end, Follow(connection, study, invocation.quiet, &folder));
   if (end.files().empty()) return absl::OkStatus();
   ENSIG_RETURN_IF_ERROR(folder.Fill(end, [&](const std::string& name, OutputFile& file) {
     auto request = About<v1::DownloadResultRequest>(study.id());

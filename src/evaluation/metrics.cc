@@ -38,9 +38,27 @@ Metrics Evaluate(std::span<const float> scores, int64_t positives, float boundar
   return metrics;
 }
 
-int64_t SizeWithBestMcc(std::span<const Metrics> curve) {
-  const auto mcc = [](const Metrics& point) { return point[kMcc]; };
-  return std::ranges::max_element(curve, {}, mcc) - curve.begin() + 1;
+int64_t BestBy(Metric metric, std::span<const Metrics> points) {
+  const auto value = [&](const Metrics& point) { return point[metric]; };
+  return std::ranges::max_element(points, {}, value) - points.begin();
+}
+
+v1::Metrics ToMessage(const Metrics& metrics) {
+  v1::Metrics message;
+  for (int metric = 0; metric < std::ssize(metrics); ++metric) {
+    v1::Metrics::GetReflection()->SetDouble(&message, v1::Metrics::descriptor()->field(metric),
+                                            metrics[metric]);
+  }
+  return message;
+}
+
+Metrics FromMessage(const v1::Metrics& message) {
+  Metrics metrics{};
+  for (int metric = 0; metric < std::ssize(metrics); ++metric) {
+    metrics[metric] =
+        v1::Metrics::GetReflection()->GetDouble(message, v1::Metrics::descriptor()->field(metric));
+  }
+  return metrics;
 }
 
 Estimate EstimateFromRuns(std::span<const Metrics> runs, double test_share) {

@@ -56,9 +56,21 @@ void CountKmers(std::string_view bases, int depth, int longest, int32_t* table,
   }
 }
 
-float MeasureOf(v1::Measure measure, const Composition& bases) {
-  return static_cast<float>(measure == v1::MEASURE_LENGTH ? static_cast<double>(bases.length)
-                                                          : bases.masked_share());
+double MeasureOf(v1::Measure measure, std::string_view bases) {
+  const auto length = static_cast<double>(bases.size());
+  if (measure == v1::MEASURE_LENGTH) return length;
+  if (measure == v1::MEASURE_LOG_LENGTH) return std::log1p(length);
+  if (measure == v1::MEASURE_REPEAT) return CompositionOf(bases).masked_share();
+  std::array<int32_t, size_t{2} * FirstCell(2)> table{};
+  WindowCounts windows{};
+  CountKmers(bases, 2, 2, table.data(), windows);
+  const double c = table[FirstCell(1) + BaseCode('C')];
+  const double g = table[FirstCell(1) + BaseCode('G')];
+  const double cpg = table[FirstCell(2) + 4 * BaseCode('C') + BaseCode('G')];
+  if (measure == v1::MEASURE_CPG_COUNT) return cpg;
+  const double ratio = cpg > 0 ? cpg * windows[1] / (c * g) : 0;
+  if (measure == v1::MEASURE_CPG_RATIO) return ratio;
+  return length >= 200 && c + g > windows[1] / 2 && ratio > 0.6 ? 1 : 0;
 }
 
 }  // namespace
@@ -147,7 +159,7 @@ void Encoder::Encode(std::span<const Record> records, MatrixView<float> out) con
       row[j] = static_cast<float>(counts[j]) / windows[divisor_lengths_[j]];
     }
     for (const auto& [column, measure] : measures_) {
-      row[column] = MeasureOf(measure, CompositionOf(bases));
+      row[column] = static_cast<float>(MeasureOf(measure, bases));
     }
     for (const auto& [column, kernel] : kernels_) {
       const double self = kernel.Self(bases);
@@ -179,7 +191,10 @@ std::vector<double> Encoder::Attribute(std::string_view bases, std::span<const d
   std::vector<int32_t> table(cell_weights.size());
   WindowCounts windows{};
   CountKmers(bases, depth_, longest_, table.data(), windows);
-  std::vector<double> shares(bases.size());
+  double whole = 0;
+  for (const auto& [column, measure] : measures_)
+    whole += weights[column] * MeasureOf(measure, bases);
+  std::vector<double> shares(bases.size(), whole / static_cast<double>(bases.size()));
   const auto share = [&](size_t start, int length, double weight) {
     for (double& base : std::span(shares).subspan(start, length)) {
       base += weight / windows[per_base_ ? 1 : length] / length;

@@ -63,6 +63,29 @@ v1::FeatureSet Tels346() {
   return set;
 }
 
+void AddMeasure(v1::FeatureSet& set, const std::string& name, v1::Measure measure) {
+  v1::Feature& feature = *set.add_features();
+  feature.set_name(name);
+  feature.set_measure(measure);
+}
+
+v1::FeatureSet DeepLike() {
+  v1::FeatureSet set = Tels346();
+  set.set_name("deep-like");
+  AddMeasure(set, "length", v1::MEASURE_LENGTH);
+  AddMeasure(set, "log_length", v1::MEASURE_LOG_LENGTH);
+  AddMeasure(set, "cpg_count", v1::MEASURE_CPG_COUNT);
+  AddMeasure(set, "cpg_ratio", v1::MEASURE_CPG_RATIO);
+  AddMeasure(set, "cpg_island", v1::MEASURE_CPG_ISLAND);
+  return set;
+}
+
+v1::FeatureSet YanezLike() {
+  v1::FeatureSet set = EmptySet("yanez-like", v1::DIVISOR_WINDOWS);
+  for (const char* motif : {"CACACA", "GAGAGA", "TGASTCA"}) AddBothStrands(set, motif);
+  return set;
+}
+
 bool IsMotif(const std::string& motif) {
   return !motif.empty() && motif.size() <= kMaxMotifLength &&
          std::ranges::all_of(motif, IupacBases);
@@ -71,17 +94,20 @@ bool IsMotif(const std::string& motif) {
 }  // namespace
 
 bool IsFeatureSetName(const std::string& text) {
-  return text == "tels346" || text.starts_with("kmers:");
+  return text == "tels346" || text == "deep-like" || text == "yanez-like" || text == "lee-like" ||
+         text == "signature" || text.starts_with("kmers:");
 }
 
 absl::StatusOr<v1::FeatureSet> NamedFeatures(const std::string& name) {
   if (name == "tels346") return Tels346();
+  if (name == "deep-like") return DeepLike();
+  if (name == "yanez-like") return YanezLike();
   static const std::regex kKmers(R"(kmers:(\d\d?)(?:-(\d\d?))?(:stranded)?)");
   std::smatch parts;
   if (!std::regex_match(name, parts, kKmers)) {
     return BadInput(
-        "--features takes tels346, kmers:K, kmers:K-L (the last two perhaps with "
-        ":stranded) or a file, not {}",
+        "--features takes kmers:K or kmers:K-L (perhaps with :stranded), tels346, deep-like, "
+        "yanez-like, a file, or where models are fitted signature or lee-like, not {}",
         Quoted(name));
   }
   const int shortest = std::stoi(parts[1]);
@@ -123,12 +149,8 @@ v1::FeatureSet BaselineFeatures() {
   v1::FeatureSet set = EmptySet("baselines", v1::DIVISOR_WINDOWS);
   AddFeature(set, "gc", {"S"});
   AddFeature(set, "cpg", {"CG"});
-  for (const auto& [name, measure] :
-       {std::pair("length", v1::MEASURE_LENGTH), {"repeat", v1::MEASURE_REPEAT}}) {
-    v1::Feature& feature = *set.add_features();
-    feature.set_name(name);
-    feature.set_measure(measure);
-  }
+  AddMeasure(set, "length", v1::MEASURE_LENGTH);
+  AddMeasure(set, "repeat", v1::MEASURE_REPEAT);
   set.set_span(1);
   return set;
 }

@@ -12,37 +12,17 @@
 namespace ensig {
 namespace {
 
-bool IsMissing(const std::string& label) {
-  const std::string lower = absl::AsciiStrToLower(label);
-  return lower.empty() || lower == "." || lower == "na" || lower == "nan" || lower == "#n/a";
-}
-
-struct Threshold {
-  double value = 0;
-  bool above = true;
-  bool inclusive = true;
-
-  bool Passes(double number) const {
-    return number == value ? inclusive : (number > value) == above;
-  }
-};
-
 // A bare number is a label where the column holds a few values and it is one of them.
 std::optional<Threshold> ThresholdOf(std::string_view text, const std::set<std::string>& labels) {
   constexpr size_t kFewLabels = 10;
-  const size_t sign = std::min(text.size(), text.find_first_not_of("<>="));
-  const std::optional<double> value = ParseNumber(Trimmed(text.substr(sign)));
-  if (!value) return std::nullopt;
-  if (sign == 0) {
+  if (const std::optional<double> value = ParseNumber(Trimmed(text))) {
     const auto equal = [&](const std::string& label) { return ParseNumber(label) == value; };
     const bool is_label = labels.size() <= kFewLabels && std::ranges::any_of(labels, equal);
     const bool all_numbers = std::ranges::all_of(
         labels, [](const auto& label) { return ParseNumber(label).has_value(); });
     if (is_label || !all_numbers) return std::nullopt;
-    return Threshold{.value = *value};
   }
-  if (text[0] == '=') return std::nullopt;
-  return Threshold{.value = *value, .above = text[0] == '>', .inclusive = sign > 1};
+  return ParseThreshold(text);
 }
 
 absl::StatusOr<std::vector<Entry>> KeepPositives(std::vector<Entry>& entries,
@@ -114,7 +94,19 @@ absl::Status KeepStrongest(std::vector<Entry>& entries, int64_t count, const std
 
 }  // namespace
 
-absl::Status CheckSelection(const v1::Selection& selection) {
+bool IsMissing(std::string_view label) {
+  const std::string lower = absl::AsciiStrToLower(std::string(label));
+  return lower.empty() || lower == "." || lower == "na" || lower == "nan" || lower == "#n/a";
+}
+
+std::optional<Threshold> ParseThreshold(std::string_view text) {
+  const size_t sign = std::min(text.size(), text.find_first_not_of("<>="));
+  const std::optional<double> value = ParseNumber(Trimmed(text.substr(sign)));
+  if (!value || text[0] == '=') return std::nullopt;
+  return Threshold{.value = *value, .above = text[0] != '<', .inclusive = sign != 1};
+}
+
+absl::Status CheckSelection(const v1::Selection& selection, bool splits_table) {
   if (selection.has_width()) {
     ENSIG_RETURN_IF_ERROR(CheckRange("--width", selection.width(), 1, kMaxRecordBases));
   }
@@ -124,7 +116,7 @@ absl::Status CheckSelection(const v1::Selection& selection) {
   if (selection.has_top() && selection.top() < 1) {
     return BadInput("--top must be at least 1, not {}", selection.top());
   }
-  if (selection.label_column().empty() != selection.positive().empty()) {
+  if (!splits_table && selection.label_column().empty() != selection.positive().empty()) {
     return BadInput("--label-column and --positive go together");
   }
   return absl::OkStatus();

@@ -34,14 +34,23 @@ class Forest final : public Classifier {
 
   std::vector<double> Score(const Dataset& data, std::span<const int32_t> rows,
                             const Context& context) const override {
-    std::vector<double> scores(rows.size());
+    return ScoreSettings(data, rows, std::array{static_cast<int>(trees_.size())}, context).front();
+  }
+
+  std::vector<std::vector<double>> ScoreSettings(const Dataset& data, std::span<const int32_t> rows,
+                                                 std::span<const int> settings,
+                                                 const Context& context) const override {
+    std::vector scores(settings.size(), std::vector<double>(rows.size()));
     context.ForRanges(std::ssize(rows), 512, [&](int64_t begin, int64_t end) {
       const Matrix<float> values = Compact(data, rows.subspan(begin, end - begin));
       std::vector<int32_t> all(end - begin);
       std::iota(all.begin(), all.end(), 0);
       std::vector<float> sums(all.size());
-      for (const Tree& tree : trees_) AddLeaves(tree, values, all, sums);
-      for (const int32_t i : all) scores[begin + i] = sums[i] / static_cast<double>(trees_.size());
+      int walked = 0;
+      for (size_t k = 0; k < settings.size(); ++k) {
+        for (; walked < settings[k]; ++walked) AddLeaves(trees_[walked], values, all, sums);
+        for (const int32_t i : all) scores[k][begin + i] = sums[i] / static_cast<double>(walked);
+      }
     });
     return scores;
   }
@@ -168,7 +177,8 @@ OutOfBag TestOutOfBag(const Lesson& lesson, const std::vector<Tree>& trees,
 
 ClassifierOr FitTrees(const Lesson& lesson, int default_count, int tried, const Context& context) {
   const BinnedSample sample(lesson.data, lesson.sample, context);
-  std::vector<Tree> trees(lesson.spec.has_trees() ? lesson.spec.trees() : default_count);
+  std::vector<Tree> trees(
+      lesson.setting.value_or(lesson.spec.has_trees() ? lesson.spec.trees() : default_count));
   context.ForEach(std::ssize(trees), [&](int64_t t) {
     Random random = lesson.random.For(t);
     const std::vector<int32_t> counts = Bootstrap(lesson, random);
@@ -213,9 +223,11 @@ int64_t FitBytes(const v1::StudySpec& spec, int64_t records, int64_t features) {
   return records * (5 * features + int64_t{12} * (spec.has_trees() ? spec.trees() : 150));
 }
 
+constexpr std::array kGrid = {20, 30, 40, 50, 60, 70, 150};
+
 }  // namespace
 
-const Learner kForestLearner{.fit = FitForest, .load = Load, .fit_bytes = FitBytes};
-const Learner kBaggedLearner{.fit = FitBagged, .load = Load, .fit_bytes = FitBytes};
+const Learner kForestLearner{.fit = FitForest, .load = Load, .fit_bytes = FitBytes, .grid = kGrid};
+const Learner kBaggedLearner{.fit = FitBagged, .load = Load, .fit_bytes = FitBytes, .grid = kGrid};
 
 }  // namespace ensig

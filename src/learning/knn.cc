@@ -11,7 +11,7 @@
 namespace ensig {
 namespace {
 
-// The nearest training records of one query so far, nearest first. Earlier records win ties.
+// The nearest training records of one query so far, nearest first. Earlier places win ties.
 class Nearest {
  public:
   explicit Nearest(int count) : found_(count, {-std::numeric_limits<float>::infinity(), 0}) {}
@@ -26,12 +26,13 @@ class Nearest {
   }
 
   // The positives' share of the vote. The nearest record breaks a tie.
-  double Vote(int64_t positives, double positive_weight) const {
-    const auto votes = static_cast<double>(
-        std::ranges::count_if(found_, [&](const auto& entry) { return entry.second < positives; }));
+  double Vote(size_t voters, const std::vector<bool>& is_positive, double positive_weight) const {
+    const auto nearest = std::span(found_).first(std::min(voters, found_.size()));
+    const auto votes = static_cast<double>(std::ranges::count_if(
+        nearest, [&](const auto& entry) { return is_positive[entry.second]; }));
     const double share = votes * positive_weight /
-                         (votes * positive_weight + static_cast<double>(found_.size()) - votes);
-    return share != 0.5 ? share : share + (found_[0].second < positives ? 0.001 : -0.001);
+                         (votes * positive_weight + static_cast<double>(nearest.size()) - votes);
+    return share != 0.5 ? share : share + (is_positive[found_[0].second] ? 0.001 : -0.001);
   }
 
  private:
@@ -46,10 +47,16 @@ class Knn final : public Classifier {
         width_(model_.means_size()),
         records_(model_.values_size() / width_),
         panels_((records_ + kPanel - 1) / kPanel * (width_ + 1), kPanel) {
+    // The classes take turns, so that neither is favoured among records at the same distance.
     for (int64_t i = 0; i < records_; ++i) {
+      const int64_t positives_before = i * model_.positives() / records_;
+      is_positive_.push_back((i + 1) * model_.positives() / records_ > positives_before);
+      const int64_t row =
+          is_positive_.back() ? positives_before : model_.positives() + i - positives_before;
       const MatrixView<float> panel = Panel(i / kPanel);
       for (int64_t j = 0; j < width_; ++j) {
-        const float value = panel[j][i % kPanel] = model_.values(static_cast<int>(i * width_ + j));
+        const float value = panel[j][i % kPanel] =
+            model_.values(static_cast<int>(row * width_ + j));
         panel[width_][i % kPanel] -= value * value / 2;
       }
     }
@@ -57,8 +64,14 @@ class Knn final : public Classifier {
 
   std::vector<double> Score(const Dataset& data, std::span<const int32_t> rows,
                             const Context& context) const override {
+    return ScoreSettings(data, rows, std::array{model_.neighbors()}, context).front();
+  }
+
+  std::vector<std::vector<double>> ScoreSettings(const Dataset& data, std::span<const int32_t> rows,
+                                                 std::span<const int> settings,
+                                                 const Context& context) const override {
     constexpr int64_t kPanelsAtOnce = 16;
-    std::vector<double> scores(rows.size());
+    std::vector scores(settings.size(), std::vector<double>(rows.size()));
     context.ForRanges(std::ssize(rows), 256, [&](int64_t begin, int64_t end) {
       const Matrix<float> queries(end - begin, width_ + 1);
       for (int64_t i = 0; i < queries.rows; ++i) {
@@ -81,7 +94,10 @@ class Knn final : public Classifier {
         }
       }
       for (int64_t i = 0; i < queries.rows; ++i) {
-        scores[begin + i] = nearest[i].Vote(model_.positives(), model_.positive_weight());
+        for (size_t k = 0; k < settings.size(); ++k) {
+          scores[k][begin + i] =
+              nearest[i].Vote(settings[k], is_positive_, model_.positive_weight());
+        }
       }
     });
     return scores;
@@ -102,6 +118,7 @@ class Knn final : public Classifier {
   int64_t width_;
   int64_t records_;
   Matrix<float> panels_;
+  std::vector<bool> is_positive_;  // For each place in the panels.
 };
 
 ClassifierOr Fit(const Lesson& lesson, const Context& /*context*/) {
@@ -111,8 +128,9 @@ ClassifierOr Fit(const Lesson& lesson, const Context& /*context*/) {
       CheckRange("for knn, records times features", sample.size() * width, 1, 500'000'000));
   const Design design = Standardize(lesson.data.features, sample, lesson.data.columns);
   v1::KnnModel model;
-  model.set_neighbors(static_cast<int>(
-      std::min<int64_t>(sample.size(), lesson.spec.has_neighbors() ? lesson.spec.neighbors() : 8)));
+  const int neighbors =
+      lesson.setting.value_or(lesson.spec.has_neighbors() ? lesson.spec.neighbors() : 8);
+  model.set_neighbors(static_cast<int>(std::min<int64_t>(sample.size(), neighbors)));
   model.set_positives(static_cast<int>(sample.positives));
   // Folds are a record or two from even, which must not decide tied votes.
   const double ratio = sample.positive_weight() / sample.control_weight();
@@ -130,8 +148,9 @@ ClassifierOr Load(const v1::Model& model) {
   const v1::KnnModel& knn = model.knn();
   const int width = model.features().features_size();
   if (knn.means_size() != width || knn.scales_size() != width || knn.values_size() % width != 0 ||
-      knn.neighbors() < 1 || knn.neighbors() > knn.values_size() / width ||
-      !(knn.positive_weight() > 0) || !IsSane(knn.positive_weight())) {
+      knn.neighbors() < 1 || knn.neighbors() > knn.values_size() / width || knn.positives() < 0 ||
+      knn.positives() > knn.values_size() / width || !(knn.positive_weight() > 0) ||
+      !IsSane(knn.positive_weight())) {
     return BadInput("its neighbours do not fit its features");
   }
   return std::make_unique<Knn>(knn);
@@ -141,8 +160,10 @@ int64_t FitBytes(const v1::StudySpec& /*spec*/, int64_t records, int64_t feature
   return 16 * records * features;
 }
 
+constexpr std::array kGrid = {3, 4, 5, 6, 7, 8, 20};
+
 }  // namespace
 
-const Learner kKnnLearner{.fit = Fit, .load = Load, .fit_bytes = FitBytes};
+const Learner kKnnLearner{.fit = Fit, .load = Load, .fit_bytes = FitBytes, .grid = kGrid};
 
 }  // namespace ensig

@@ -120,7 +120,9 @@ void Sweep::Score(FloatView features, std::span<const int32_t> rows, const Conte
   constexpr int64_t kChunk = 64;
   constexpr int64_t kScoreCells = int64_t{24} << 20;
   const int64_t count = std::ssize(rows);
-  const int64_t at_once = std::min(weights_.rows, std::max<int64_t>(kLanes, kScoreCells / count));
+  int64_t distinct = weights_.rows;
+  while (Repeats(first_size_ + distinct - 1)) --distinct;
+  const int64_t at_once = std::min(distinct, std::max<int64_t>(kLanes, kScoreCells / count));
   // Kept between calls: fresh pages would cost as much as the product that fills them.
   thread_local Matrix<float> cells;
   if (cells.cols < at_once * Padded(count)) {
@@ -129,8 +131,8 @@ void Sweep::Score(FloatView features, std::span<const int32_t> rows, const Conte
   const MatrixView<float> scores{cells.data, at_once, count, Padded(count)};
   const Matrix<float> chunk(weights_.cols, kChunk);
   std::fill_n(chunk[0], kChunk, 1.0F);
-  for (int64_t low = 0; low < weights_.rows; low += at_once) {
-    const int64_t high = std::min(low + at_once, weights_.rows);
+  for (int64_t low = 0; low < distinct; low += at_once) {
+    const int64_t high = std::min(low + at_once, distinct);
     const auto columns = std::span(scaling_.columns).first(first_size_ + high - 1);
     for (int64_t first = 0; first < count; first += kChunk) {
       if (context.stopped()) return;
@@ -149,10 +151,16 @@ void Sweep::Score(FloatView features, std::span<const int32_t> rows, const Conte
                  scores.Block(fit - low, first, height, width));
       }
     }
-    for (int64_t fit = low; fit < high && !context.stopped(); ++fit) {
-      visit(first_size_ + fit, scores.Row(fit - low));
+    for (int64_t fit = low; fit < (high < distinct ? high : weights_.rows) && !context.stopped();
+         ++fit) {
+      visit(first_size_ + fit, scores.Row(std::min(fit, high - 1) - low));
     }
   }
+}
+
+bool Sweep::Repeats(int64_t size) const {
+  const int64_t fit = size - first_size_;
+  return fit > 0 && std::ranges::equal(weights_.Row(fit), weights_.Row(fit - 1));
 }
 
 LinearWeights Sweep::Weights(int64_t size) const {

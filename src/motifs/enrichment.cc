@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "ensig/evaluation/significance.h"
 #include "ensig/features/encoder.h"
 #include "ensig/features/feature_set.h"
+#include "ensig/numeric/significance.h"
 #include "ensig/sequence/bases.h"
 #include "src/motifs/site_scanner.h"
 
@@ -175,7 +175,11 @@ class Analysis {
           leaders.begin();
       if (family == std::ssize(leaders)) {
         leaders.push_back(&tested);
-        AddSignatureMotifs(tested, *enrichment.add_families());
+        v1::MotifFamily& added = *enrichment.add_families();
+        AddSignatureMotifs(tested, added);
+        for (const auto& shares : tested.motif->columns) {
+          for (const double share : shares) added.add_logo(static_cast<float>(share));
+        }
       }
       enrichment.mutable_families(static_cast<int>(family))
           ->add_factors(tested.motif->name.empty() ? tested.motif->id : tested.motif->name);

@@ -113,6 +113,11 @@ void Sort(std::span<uint64_t> values) {
   ThreadSorter()(values.data(), values.size(), hwy::SortAscending());
 }
 
+int64_t Median(std::vector<int64_t> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2] + 1) / 2;
+}
+
 Areas AreasUnderCurves(std::span<const float> scores, int64_t positives) {
   thread_local std::vector<int32_t> keys;
   thread_local std::vector<float> places;

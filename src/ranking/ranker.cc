@@ -14,6 +14,9 @@ absl::StatusOr<Ranker> FindRanker(std::string_view name) {
   static constexpr auto kRankers = std::to_array<Registered<Ranker>>({
       {"forward", RankForward},
       {"gini", RankByGini},
+      {"mrmr", RankByMrmr},
+      {"fisher", RankByFisherScore},
+      {"fisher-exact", RankByFisherTest},
   });
   return FindRegistered<Ranker>(kRankers, "--ranker", name);
 }

@@ -12,6 +12,13 @@ Ranking RankByGini(FloatView features, const Sample& sample, int64_t wanted,
 Ranking RankForward(FloatView features, const Sample& sample, int64_t wanted,
                     const Context& context);
 
+Ranking RankByMrmr(FloatView features, const Sample& sample, int64_t wanted,
+                   const Context& context);
+Ranking RankByFisherScore(FloatView features, const Sample& sample, int64_t wanted,
+                          const Context& context);
+Ranking RankByFisherTest(FloatView features, const Sample& sample, int64_t wanted,
+                         const Context& context);
+
 enum class Best : uint8_t { kLowest, kHighest };
 
 // Ranks by a score of each feature's own values, which `score` may reorder. Ties keep feature

@@ -6,38 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "ensig/study/spec.h"
 #include "fmt/format.h"
+#include "src/report/words.h"
 
 namespace ensig {
 namespace {
-
-std::string Counted(int count, std::string_view noun) {
-  return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
-}
-
-std::string_view ControlsInWords(v1::ControlSource source) {
-  switch (source) {
-    case v1::CONTROL_SOURCE_GENOME:
-      return "genomic windows matched in length and GC";
-    case v1::CONTROL_SOURCE_MUTATE:
-      return "mutated copies";
-    case v1::CONTROL_SOURCE_SHUFFLE:
-      return "shuffled copies";
-    case v1::CONTROL_SOURCE_LABELS:
-      return "rows with other labels";
-    default:
-      return "controls";
-  }
-}
-
-std::string AurocInWords(const v1::Performance& performance) {
-  std::string text = fmt::format("AUROC {:.3f}", performance.mean().auroc());
-  if (performance.has_low()) {
-    text += fmt::format(" (95% interval {:.3f} to {:.3f})", performance.low().auroc(),
-                        performance.high().auroc());
-  }
-  return text;
-}
 
 std::string Verdict(const v1::ContrastResult& result) {
   const v1::Performance& performance = result.performances(0);
@@ -85,6 +59,39 @@ void AddTrainingVerdicts(v1::ContrastResult& result) {
   }
 }
 
+// The compared methods, by their positions, best first.
+std::vector<int> ByAuroc(const v1::ContrastResult& result) {
+  std::vector<int> order;
+  for (int at = 0; at < result.performances_size(); ++at) {
+    if (!result.performances(at).baseline()) order.push_back(at);
+  }
+  std::ranges::stable_sort(order, {},
+                           [&](int at) { return -result.performances(at).mean().auroc(); });
+  return order;
+}
+
+void AddComparison(v1::ContrastResult& result) {
+  constexpr size_t kShown = 12;
+  const std::vector<int> order = ByAuroc(result);
+  const v1::Performance& best = result.performances(order[0]);
+  std::string text = fmt::format("The best is {}: {}, GM {:.3f}.", EntryName(best),
+                                 AurocInWords(best), best.mean().gm());
+  if (best.has_low() && best.low().auroc() <= 0.5) text += " That cannot be told from chance.";
+  for (const v1::Comparison& pair : result.comparisons()) {
+    if (std::minmax(order[0], order[1]) != std::minmax(pair.first(), pair.second())) continue;
+    text += fmt::format(" Against the next, Vargha and Delaney's A is {:.2f}, where 0.5 is a tie.",
+                        pair.first() == order[0] ? pair.a().auroc() : 1 - pair.a().auroc());
+  }
+  result.add_finding(text);
+  std::vector<std::string> others;
+  for (size_t place = 1; place < std::min(kShown, order.size()); ++place) {
+    const v1::Performance& other = result.performances(order[place]);
+    others.push_back(fmt::format("{} {:.3f}", EntryName(other), other.mean().auroc()));
+  }
+  if (!others.empty())
+    result.add_finding(fmt::format("Next, by AUROC: {}.", fmt::join(others, ", ")));
+}
+
 void AddLeadingMotifs(v1::ContrastResult& result) {
   constexpr size_t kShown = 6;
   for (const bool enriched : {true, false}) {
@@ -101,24 +108,23 @@ void AddLeadingMotifs(v1::ContrastResult& result) {
   }
 }
 
-void AddBaselines(v1::ContrastResult& result) {
+void AddBaselines(const v1::Performance& model, v1::ContrastResult& result) {
   const std::map<std::string, std::string_view> words = {{"gc", "GC content"},
                                                          {"cpg", "CpG frequency"},
                                                          {"length", "length"},
                                                          {"repeat", "repeat share"}};
   std::vector<std::string> parts;
-  const v1::Performance* best = nullptr;
+  const v1::Performance* best = BestBaseline(result);
   for (const v1::Performance& baseline : result.performances()) {
     if (!baseline.baseline() || baseline.independent() != result.performances(0).independent()) {
       continue;
     }
     parts.push_back(
         fmt::format("{} {:.3f}", words.at(baseline.features()), baseline.mean().auroc()));
-    if (best == nullptr || baseline.mean().auroc() > best->mean().auroc()) best = &baseline;
   }
   if (best == nullptr) return;
   std::string text = fmt::format("Baselines, each alone, reach AUROC: {}.", fmt::join(parts, ", "));
-  const double lead = result.performances(0).mean().auroc() - 0.5;
+  const double lead = model.mean().auroc() - 0.5;
   const double share = std::max(0.0, best->mean().auroc() - 0.5) / lead;
   if ((!result.has_signature() || result.signature().found()) && lead > 0) {
     text +=
@@ -139,55 +145,26 @@ std::string OneLine(const v1::ContrastResult& result) {
                      result.controls(), fmt::join(parts, ", "));
 }
 
-void AddConsensusTable(v1::Summary& summary) {
-  constexpr std::string_view kRow = "{:>5} {:>6} {:>6}  {:<17}{:<18}{:<22}{}";
-  summary.add_finding(
-      "Accuracy on the hold-out / by cross-validation, averaged over the down-samplings:");
-  summary.add_finding(fmt::format(kRow, "width", "shared", "unique", "features", "shared-vs-unique",
-                                  "shared-vs-background", "unique-vs-background"));
-  int clear = 0;
-  for (const v1::ConsensusRow& row : summary.consensus().rows()) {
-    const auto cell = [&](int kind) {
-      return fmt::format("{:.3f} / {:.3f}", row.contrasts(kind).holdout(),
-                         row.contrasts(kind).cross_validated());
-    };
-    summary.add_finding(fmt::format(kRow, row.width(), row.shared(), row.unique(), row.features(),
-                                    cell(0), cell(1), cell(2)));
-    const v1::ConsensusComparison& pair = row.comparisons(0);
-    clear += pair.difference() > 0 && (pair.has_p() ? pair.p() < 0.05 : pair.low() > 0) ? 1 : 0;
-  }
-  summary.add_finding(
-      fmt::format("In {} of {}, shared regions are significantly easier to tell from background "
-                  "than from unique ones.",
-                  clear, Counted(summary.consensus().rows_size(), "row")));
-}
-
-void AddFamilies(v1::Summary& summary) {
-  constexpr int kShown = 8;
-  const auto& families = summary.enrichment().families();
-  int enriched = 0;
-  for (const v1::MotifFamily& family : families) enriched += family.factors_size();
-  summary.add_finding(fmt::format("{} of {} enriched (E <= 0.05){}", enriched,
-                                  Counted(summary.enrichment().motifs_size(), "known motif"),
-                                  families.empty() ? "." : ". The leading families:"));
-  for (const v1::MotifFamily& family : families | std::views::take(kShown)) {
-    const int others = family.factors_size() - 4;
-    std::string line = fmt::format(
-        "{}{}",
-        fmt::join(family.factors().begin(), family.factors().end() - std::max(0, others), ", "),
-        others > 0 ? fmt::format(" and {} more", others) : "");
-    for (const v1::RankedMotif& held : family.signature_motifs()) {
-      line += (&held == &family.signature_motifs(0) ? "; its sites hold " : ", ") + held.motif();
-    }
-    summary.add_finding(line);
-  }
-}
-
 }  // namespace
 
-void AddStudyFinding(v1::Summary& summary) {
-  if (!summary.consensus().rows().empty()) AddConsensusTable(summary);
-  if (summary.has_enrichment()) AddFamilies(summary);
+std::vector<std::string> Caveats(const v1::StudySpec& spec) {
+  std::vector<std::string> caveats;
+  if (HasSyntheticControls(spec)) {
+    caveats.emplace_back(
+        "Synthetic controls tell real DNA from artificial DNA, not enhancers from the rest.");
+  }
+  if (IsPublished(spec) && FindsSignatures(spec)) {
+    caveats.emplace_back(
+        "The published protocol ranks motifs and picks the size with the test records, so its "
+        "figures are optimistic.");
+  } else if (IsPublished(spec) && spec.grid()) {
+    caveats.emplace_back(
+        "The published protocol picks each setting with the test records, so its figures are "
+        "optimistic.");
+  } else if (FindsSignatures(spec) && spec.runs() == 1) {
+    caveats.emplace_back("One run gives no interval, so this may be chance.");
+  }
+  return caveats;
 }
 
 void AddFinding(const v1::StudySpec& spec, v1::ContrastResult& result) {
@@ -195,25 +172,20 @@ void AddFinding(const v1::StudySpec& spec, v1::ContrastResult& result) {
     result.add_finding(OneLine(result));
     return;
   }
-  const v1::ControlSource source = spec.controls().source();
+
   result.add_finding(fmt::format("{}: {} against {} {}.", result.name(),
                                  Counted(result.positives(), "positive"),
-                                 fmt::group_digits(result.controls()), ControlsInWords(source)));
-  result.has_signature() ? result.add_finding(Verdict(result)) : AddTrainingVerdicts(result);
+                                 fmt::group_digits(result.controls()), ControlsInWords(spec)));
+  const bool is_comparison = spec.analysis() == v1::ANALYSIS_COMPARE;
+  if (result.has_signature()) result.add_finding(Verdict(result));
+  if (spec.analysis() == v1::ANALYSIS_TRAIN) AddTrainingVerdicts(result);
   AddLeadingMotifs(result);
-  AddBaselines(result);
-  if (source == v1::CONTROL_SOURCE_MUTATE || source == v1::CONTROL_SOURCE_SHUFFLE) {
-    result.add_finding(
-        "Synthetic controls tell real DNA from artificial DNA, not enhancers from the rest.");
-  }
-  if (!result.has_signature()) return;
-  if (spec.protocol() == v1::PROTOCOL_PUBLISHED) {
-    result.add_finding(
-        "The published protocol ranks motifs and picks the size with the test records, so its "
-        "figures are optimistic.");
-  } else if (!result.performances(0).has_low()) {
-    result.add_finding("One run gives no interval, so this may be chance.");
-  }
+  if (is_comparison || !result.comparisons().empty()) AddComparison(result);
+  if (!result.performances().empty())
+    AddBaselines(result.performances(is_comparison ? ByAuroc(result)[0] : 0), result);
+  // An atlas gives them once.
+  if (spec.analysis() == v1::ANALYSIS_ATLAS) return;
+  for (std::string& caveat : Caveats(spec)) result.add_finding(std::move(caveat));
 }
 
 }  // namespace ensig

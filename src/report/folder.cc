@@ -1,17 +1,21 @@
 #include "ensig/report/folder.h"
 
-#include <google/protobuf/util/json_util.h>
-
 #include <functional>
 #include <ranges>
+#include <set>
 
+#include "absl/strings/ascii.h"
 #include "ensig/learning/model_file.h"
 #include "ensig/report/finding.h"
 #include "ensig/report/tables.h"
 #include "ensig/sequence/fasta.h"
+#include "ensig/study/spec.h"
 #include "ensig/study/summary.h"
 #include "ensig/text/output_file.h"
 #include "ensig/text/table_writer.h"
+#include "src/report/html.h"
+#include "src/report/json.h"
+#include "src/report/words.h"
 
 namespace ensig {
 namespace {
@@ -34,6 +38,40 @@ ResultFile Table(std::string name, std::string (*text)(const v1::Summary&)) {
             file.Write(text(results.summary));
             return true;
           }};
+}
+
+template <typename TextOf>
+ResultFile Text(std::string name, TextOf text_of) {
+  return {std::move(name),
+          [text_of](const Results& results, OutputFile& file) -> absl::StatusOr<bool> {
+            ENSIG_ASSIGN_OR_RETURN(const std::string text,
+                                   absl::StatusOr<std::string>(text_of(results)));
+            file.Write(text);
+            return true;
+          }};
+}
+
+// For each contrast; they differ even where case is ignored.
+std::vector<std::string> StemsOf(std::span<const Contrast> contrasts) {
+  std::vector<std::string> stems;
+  std::set<std::string> taken;
+  for (const Contrast& contrast : contrasts) {
+    std::string stem = SafeStem(contrast.name);
+    for (int copy = 2; !taken.insert(absl::AsciiStrToLower(stem)).second; ++copy)
+      stem = fmt::format("{}_{}", SafeStem(contrast.name), copy);
+    stems.push_back(std::move(stem));
+  }
+  return stems;
+}
+
+std::vector<std::string> ModelFiles(const v1::StudySpec& spec,
+                                    std::span<const Contrast> contrasts) {
+  if (spec.analysis() == v1::ANALYSIS_SIGNATURE || spec.analysis() == v1::ANALYSIS_TRAIN)
+    return {"model.ensig"};
+  std::vector<std::string> names =
+      spec.analysis() == v1::ANALYSIS_ATLAS ? StemsOf(contrasts) : std::vector<std::string>();
+  for (std::string& name : names) name += ".model.ensig";
+  return names;
 }
 
 std::span<const Record> Made(const Study& study) {
@@ -125,26 +163,37 @@ absl::StatusOr<bool> WriteSplits(const Results& results, OutputFile& file) {
   return true;
 }
 
-bool WriteModel(const Results& results, OutputFile& file) {
-  const std::optional<v1::Model>& model = results.outcomes.front().model;
-  if (model) file.Write(SerializeModel(*model));
-  return model.has_value();
-}
-
-absl::StatusOr<bool> WriteSummary(const Results& results, OutputFile& file) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = true;
-  options.always_print_primitive_fields = true;
-  options.preserve_proto_field_names = true;
-  std::string json;
-  if (!google::protobuf::util::MessageToJsonString(results.summary, &json, options).ok()) {
-    return absl::InternalError("cannot write the summary as JSON");
+void AddModelFiles(const v1::StudySpec& spec, std::span<const Contrast> contrasts,
+                   std::vector<ResultFile>& files) {
+  size_t index = 0;
+  for (const std::string& name : ModelFiles(spec, contrasts)) {
+    files.push_back({name, [at = index++](const Results& results, OutputFile& file) {
+                       const std::optional<v1::Model>& model = results.outcomes[at].model;
+                       if (model) file.Write(SerializeModel(*model));
+                       return model.has_value();
+                     }});
   }
-  file.Write(json);
-  return true;
 }
 
-std::vector<ResultFile> ResultFiles(const v1::StudySpec& spec) {
+void AddAtlasFiles(std::vector<ResultFile>& files) {
+  files.push_back(Table("atlas.tsv", AtlasTable));
+  files.push_back(Table("frequency.tsv", FrequencyTable));
+  files.push_back(Table("jaccard_signatures.tsv", SignatureJaccardTable));
+  files.push_back(Table("jaccard_inputs.tsv", InputJaccardTable));
+  files.push_back(Table("skipped.tsv", SkippedTable));
+}
+
+void AddComparisonFiles(const v1::StudySpec& spec, std::vector<ResultFile>& files) {
+  files.push_back(Table("comparisons.tsv", PairsTable));
+  files.push_back(Text("runs.tsv", [](const Results& results) {
+    return RunsTable(results.summary, results.outcomes);
+  }));
+  if (FindsSignatures(spec)) files.push_back(Table("rankers.tsv", RankersTable));
+  if (spec.grid()) files.push_back(Table("grid.tsv", GridTable));
+}
+
+std::vector<ResultFile> ResultFiles(const v1::StudySpec& spec,
+                                    std::span<const Contrast> contrasts) {
   std::vector<ResultFile> files;
   if (spec.dry_run()) return files;
   if (spec.analysis() == v1::ANALYSIS_SIMULATE) {
@@ -156,7 +205,7 @@ std::vector<ResultFile> ResultFiles(const v1::StudySpec& spec) {
   const v1::ControlSource source = spec.controls().source();
   if (spec.has_consensus()) {
     AddConsensusFiles(spec, files);
-  } else if (source != v1::CONTROL_SOURCE_FILE && source != v1::CONTROL_SOURCE_LABELS) {
+  } else if (MakesControls(spec) || spec.has_simulation()) {
     files.push_back({"controls.fa", [](const Results& results, OutputFile& file) {
                        return WriteFasta(Made(results.study), file);
                      }});
@@ -164,15 +213,17 @@ std::vector<ResultFile> ResultFiles(const v1::StudySpec& spec) {
   if (source == v1::CONTROL_SOURCE_GENOME && !spec.has_consensus()) {
     files.push_back({"controls.bed", WriteControlIntervals});
   }
-  if (spec.analysis() == v1::ANALYSIS_SIGNATURE) {
+  if (FindsSignatures(spec)) {
     files.push_back(Table("ranking.tsv", RankingTable));
     files.push_back(Table("curve.tsv", CurveTable));
     files.push_back(Table("signature.tsv", SignatureTable));
   }
-  const bool has_model =
-      spec.analysis() == v1::ANALYSIS_SIGNATURE || spec.analysis() == v1::ANALYSIS_TRAIN;
-  if (has_model) files.push_back({std::string(kModelFile), WriteModel});
-  if (has_model || spec.runs() > 0) files.push_back(Table("metrics.tsv", MetricsTable));
+  if (spec.analysis() == v1::ANALYSIS_ATLAS) AddAtlasFiles(files);
+  if (spec.analysis() == v1::ANALYSIS_COMPARE || spec.rankers_size() > 1)
+    AddComparisonFiles(spec, files);
+  AddModelFiles(spec, contrasts, files);
+  if (spec.analysis() == v1::ANALYSIS_TRAIN || spec.runs() > 0)
+    files.push_back(Table("metrics.tsv", MetricsTable));
   if (spec.save_splits()) files.push_back({"splits.tsv", WriteSplits});
   if (spec.importance()) files.push_back(Table("importance.tsv", ImportanceTable));
   if (spec.has_motifs()) {
@@ -180,15 +231,23 @@ std::vector<ResultFile> ResultFiles(const v1::StudySpec& spec) {
     files.push_back(Table("site_kmers.tsv", SiteWordsTable));
     files.push_back(Table("factors.tsv", FactorsTable));
   }
-  files.push_back({std::string(kSummaryFile), WriteSummary});
+  files.push_back(
+      Text("report.html", [](const Results& results) { return ReportPage(results.summary); }));
+  files.push_back(Text("ensig_mqc.json", [](const Results& results) {
+    return MultiQcContent(results.summary, StemsOf(results.study.contrasts));
+  }));
+  files.push_back(Text(std::string(kSummaryFile), [](const Results& results) {
+    return JsonOf(results.summary, /*indented=*/true);
+  }));
   return files;
 }
 
 }  // namespace
 
-std::vector<std::string> PlannedFiles(const v1::StudySpec& spec) {
+std::vector<std::string> PlannedFiles(const v1::StudySpec& spec,
+                                      std::span<const Contrast> contrasts) {
   std::vector<std::string> names;
-  for (const ResultFile& file : ResultFiles(spec)) names.push_back(file.name);
+  for (const ResultFile& file : ResultFiles(spec, contrasts)) names.push_back(file.name);
   return names;
 }
 
@@ -197,7 +256,11 @@ absl::StatusOr<v1::Summary> WriteResults(const Study& study, std::span<const Out
                                          const Context& context) {
   ENSIG_ASSIGN_OR_RETURN(v1::Summary summary, Summarize(study, outcomes, context));
   AddStudyFinding(summary);
-  for (const ResultFile& result : ResultFiles(study.spec)) {
+  const std::vector<std::string> models = ModelFiles(study.spec, study.contrasts);
+  for (int index = 0; index < summary.contrasts_size(); ++index) {
+    if (outcomes[index].model) summary.mutable_contrasts(index)->set_model_file(models[index]);
+  }
+  for (const ResultFile& result : ResultFiles(study.spec, study.contrasts)) {
     ENSIG_RETURN_IF_ERROR(context.Check());
     ENSIG_ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(folder));
     ENSIG_ASSIGN_OR_RETURN(const bool exists,

@@ -71,10 +71,27 @@ void AddPositionalColumns(const Cells& row, Columns& columns) {
   if (!columns.likely_label) columns.likely_label = 3;
 }
 
+std::vector<int> FurtherColumnsOf(const Cells& header, const Columns& columns) {
+  std::vector<int> further;
+  for (int at = 0; at < std::ssize(header); ++at) {
+    const bool is_known =
+        at == columns.chromosome || at == columns.start || at == columns.end ||
+        FindColumn({header[at]}, {"", "sequence", "seq", "id", "name", "group", "width", "length",
+                                  "strand", "score", "peak", "summit", "thickstart", "thickend",
+                                  "itemrgb", "blockcount", "blocksizes", "blockstarts"});
+    // A name without Latin letters or digits looks empty to FindColumn().
+    const bool is_foreign = std::ranges::any_of(header[at], [](char c) { return (c & 0x80) != 0; });
+    if (!is_known || is_foreign) further.push_back(at);
+  }
+  return further;
+}
+
 class TableEntries final : public EntryReader {
  public:
   TableEntries(TableReader table, const Columns& columns)
-      : table_(std::move(table)), columns_(columns) {}
+      : table_(std::move(table)),
+        columns_(columns),
+        further_(FurtherColumnsOf(table_.header(), columns)) {}
 
   bool has_bases() const override { return columns_.sequence.has_value(); }
 
@@ -115,6 +132,15 @@ class TableEntries final : public EntryReader {
     }
     return entry;
   }
+
+  std::vector<std::string> FurtherColumns() const override {
+    std::vector<std::string> names(further_.size());
+    std::ranges::transform(further_, names.begin(),
+                           [&](int at) { return PlainText(table_.header()[at]); });
+    return names;
+  }
+
+  std::string_view FurtherCell(size_t index) const override { return table_.cell(further_[index]); }
 
   void Report(Notes& notes, bool offer_labels) const override {
     const std::string& file = table_.lines().name();
@@ -185,6 +211,7 @@ class TableEntries final : public EntryReader {
 
   TableReader table_;
   Columns columns_;
+  std::vector<int> further_;
   int64_t rows_ = 0;
   int64_t one_based_rows_ = 0;
   std::set<std::string> seen_labels_;

@@ -16,7 +16,4 @@ absl::StatusOr<int64_t> GatherConsensus(Study& study, int span, const Budget& bu
 // Adds records to the study, and returns their rows.
 std::vector<int32_t> Enrol(Study& study, std::vector<Record> records, const Context& context);
 
-// The refusal for work that needs `bytes`, if that is more than the budget.
-absl::Status CheckMemory(int64_t bytes, const Budget& budget);
-
 }  // namespace ensig

@@ -11,6 +11,7 @@
 #include "src/study/callers.h"
 #include "src/study/cohort.h"
 #include "src/study/contrast.h"
+#include "src/study/footprint.h"
 
 namespace ensig {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ensig/evaluation/significance.h"
+#include "ensig/numeric/significance.h"
 #include "ensig/sampling/groups.h"
 #include "ensig/study/spec.h"
 

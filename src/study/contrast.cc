@@ -8,6 +8,7 @@
 #include "ensig/runtime/status.h"
 #include "ensig/sampling/groups.h"
 #include "ensig/sampling/partition.h"
+#include "ensig/study/spec.h"
 #include "ensig/text/line_reader.h"
 
 namespace ensig {
@@ -93,15 +94,50 @@ absl::StatusOr<Sample> IndependentSample(Study& study, const Sample& training,
       test.positives, test.controls(), leave_out ? " and not in the training data" : "");
 }
 
+absl::Status AddOrSkip(Study& study, Contrast contrast) {
+  absl::Status splittable = CheckSplittable(study, contrast);
+  if (splittable.ok()) {
+    study.contrasts.push_back(std::move(contrast));
+    return splittable;
+  }
+  if (study.spec.inputs_size() == 1 && !SplitsTable(study.spec)) return splittable;
+  v1::SkippedContrast& skipped = study.skipped.emplace_back();
+  skipped.set_name(contrast.name);
+  skipped.set_reason(std::string(splittable.message()));
+  study.notes.Add("skipped", "set skipped: " + skipped.reason());
+  return absl::OkStatus();
+}
+
+absl::Status AddContrasts(Study& study, std::span<const RecordSet> sets) {
+  for (const RecordSet& set : sets) {
+    ENSIG_ASSIGN_OR_RETURN(Sample sample, GroupedSample(study, set.positives, set.controls,
+                                                        HasSyntheticControls(study.spec)));
+    ENSIG_RETURN_IF_ERROR(AddOrSkip(study, {set.name, std::move(sample)}));
+  }
+  return CheckAnyContrast(study);
+}
+
+absl::Status CheckAnyContrast(const Study& study) {
+  if (!study.contrasts.empty()) return absl::OkStatus();
+  return BadInput("every set is too small; for example, {}", study.skipped.front().reason());
+}
+
 absl::Status CheckSplittable(const Study& study, const Contrast& contrast) {
   const bool by_chromosome = study.spec.split_by() == v1::SPLIT_BY_CHROMOSOME;
   const int64_t needed = by_chromosome ? std::ssize(study.validation.shares) : 5;
   const GroupCounts groups = CountGroups(contrast.sample);
-  if (std::min(groups.positive, groups.control) >= needed) return absl::OkStatus();
+  if (std::min(groups.positive, groups.control) >= needed) {
+    const Validation& validation = study.validation;
+    if (validation.runs == 0 || Partition(contrast.sample, validation.shares,
+                                          validation.down_sample, Random(0, Stream::kSplit))) {
+      return absl::OkStatus();
+    }
+    return BadInput("{} has too few groups to give every part of a split both classes",
+                    contrast.name);
+  }
   return BadInput(
       "{} is too small to split: each class needs at least {} {}, but the positives have {} and "
-      "the "
-      "controls {}",
+      "the controls {}",
       contrast.name, needed,
       by_chromosome ? "chromosomes" : "groups (records that neither overlap nor repeat)",
       groups.positive, groups.control);

@@ -72,12 +72,7 @@ std::vector<float> SubstitutionEffects(const Study& study, const UnitResult& ref
 
 }  // namespace
 
-int64_t Median(std::vector<int64_t> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2] + 1) / 2;
-}
-
-absl::StatusOr<v1::Model> ModelOf(const Study& study, const MethodResults& results,
+absl::StatusOr<v1::Model> ModelOf(const Study& study, std::span<const HeldOutScores> runs,
                                   const UnitResult& refit, const Context& context) {
   const Contrast& contrast = study.contrasts[refit.unit.contrast];
   const Method& method = study.methods[refit.unit.method];
@@ -89,7 +84,7 @@ absl::StatusOr<v1::Model> ModelOf(const Study& study, const MethodResults& resul
   std::vector<int64_t> lengths;
   for (const int32_t row : contrast.sample.rows) {
     lengths.push_back(std::ssize(study.records[row].bases));
-    if (method.ranker != nullptr && row < study.first_made) {
+    if (refit.ranking != nullptr && row < study.first_made) {
       model.add_chosen_on(study.fingerprints[row]);
     }
   }
@@ -97,11 +92,12 @@ absl::StatusOr<v1::Model> ModelOf(const Study& study, const MethodResults& resul
   model.set_window(Median(lengths));
 
   // The learner's own scores come from the settings of this very fit, so they are preferred.
+
   HeldOutScores held_out;
   if (const std::span<const float> own = refit.classifier->held_out(); !own.empty()) {
     held_out.Add(own, contrast.sample.positives, std::ssize(own));
   } else {
-    for (const UnitResult& run : results.runs) held_out.Add(run.held_out);
+    for (const HeldOutScores& run : runs) held_out.Add(run);
   }
   if (!model.has_calibration() && !held_out.controls.empty()) {
     ENSIG_ASSIGN_OR_RETURN(*model.mutable_calibration(), Calibrate(held_out, context));

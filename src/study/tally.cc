@@ -9,7 +9,7 @@ namespace ensig {
 Tally::Tally(const Study& study, int contrast) : study_(&study), contrast_(contrast) {
   for (const Method& method : study.methods) {
     methods_.push_back({.runs = std::vector<UnitResult>(study.validation.runs)});
-    running_.push_back({.votes = std::vector<double>(method.ranker ? method.columns.size() : 0)});
+    running_.push_back({.votes = std::vector<double>(method.sweeps() ? method.columns.size() : 0)});
     missing_ += study.validation.runs + (method.refit ? 1 : 0);
   }
 }
@@ -58,7 +58,7 @@ v1::RunFinished Tally::Describe(const Unit& unit) const {
 
 std::optional<Unit> Tally::RefitAfter(const Unit& unit) const {
   const Method& method = study_->methods[unit.method];
-  if (unit.run == Unit::kRefit || !method.refit || method.ranker == nullptr ||
+  if (unit.run == Unit::kRefit || !method.refit || !method.sweeps() ||
       running_[unit.method].runs < study_->validation.runs) {
     return std::nullopt;
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "ensig/numeric/ordering.h"
 #include "ensig/runtime/status.h"
+#include "src/study/tuning.h"
 
 namespace ensig {
 namespace {
@@ -20,17 +20,36 @@ Dataset DatasetOf(const Study& study, const Unit& unit, std::span<const int32_t>
   return {study.records, study.tables[study.methods[unit.method].feature_set].values, columns};
 }
 
-// The smallest size that keeps `keep` of the best validation AUROC's lead over 0.5.
-int64_t ValidatedSize(const Sweep& sweep, FloatView features, const Sample& validation, double keep,
-                      const Context& context) {
-  std::vector<double> leads;
-  sweep.Score(features, validation.rows, context, [&](int64_t, std::span<const float> scores) {
-    leads.push_back(std::max(0.0, AreasUnderCurves(scores, validation.positives).roc - 0.5));
-  });
-  if (leads.empty()) return 1;
-  const double enough = keep * std::ranges::max(leads);
-  return std::ranges::find_if(leads, [&](double lead) { return lead >= enough; }) - leads.begin() +
-         1;
+Random InnerRandom(const Study& study, const Unit& unit) {
+  return Random(study.spec.seed(), Stream::kInnerSplit).For(unit.contrast).For(unit.run);
+}
+
+absl::StatusOr<RankedUnit> Split(const Study& study, const Unit& unit) {
+  const Contrast& contrast = study.contrasts[unit.contrast];
+  if (unit.run == Unit::kRefit) {
+    return RankedUnit{.unit = unit, .train = contrast.sample, .test = contrast.independent};
+  }
+  ENSIG_ASSIGN_OR_RETURN(const std::vector<Role> roles, RolesInRun(study, unit.contrast, unit.run));
+  const auto part = [&](Role role) {
+    return contrast.sample.Where([&](int64_t at) { return roles[at] == role; });
+  };
+  return RankedUnit{unit, part(kTrain), part(kValidation), part(kTest)};
+}
+
+absl::Status FitClassifier(const Study& study, TrainedUnit& trained, const Context& context) {
+  const Unit unit = trained.ranked->unit;
+  const Method& method = study.methods[unit.method];
+  Lesson lesson{DatasetOf(study, unit, trained.columns), trained.ranked->train, study.spec,
+                Random(study.spec.seed(), Stream::kLearner).For(unit.contrast).For(unit.run),
+                unit.run == Unit::kRefit};
+  if (method.tuned) lesson.setting = method.learner->grid.back();
+  if (method.tuned && !study.validation.sees_test) {
+    ENSIG_ASSIGN_OR_RETURN(
+        trained.grid, TryGridInside(*method.learner, lesson, InnerRandom(study, unit), context));
+    lesson.setting = method.learner->grid[BestBy(kGm, trained.grid)];
+  }
+  ENSIG_ASSIGN_OR_RETURN(trained.classifier, method.learner->fit(lesson, context));
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -60,7 +79,7 @@ std::vector<Unit> IndependentRefits(const Study& study) {
   std::vector<Unit> units;
   for (int contrast = 0; contrast < std::ssize(study.contrasts); ++contrast) {
     for (int method = 0; method < std::ssize(study.methods); ++method) {
-      if (study.methods[method].refit && study.methods[method].ranker == nullptr) {
+      if (study.methods[method].refit && !study.methods[method].sweeps()) {
         units.push_back({contrast, method, Unit::kRefit});
       }
     }
@@ -88,33 +107,29 @@ absl::StatusOr<std::vector<Role>> RolesInRun(const Study& study, int contrast, i
   return roles;
 }
 
-bool UsesWholeRanking(const Study& study, const Unit& unit) {
-  return study.methods[unit.method].ranker != nullptr &&
-         (study.validation.sees_test || unit.run == Unit::kRefit);
+std::optional<Unit> RankedLike(const Study& study, const Unit& unit) {
+  const Method& method = study.methods[unit.method];
+  if (method.chooser != nullptr) return Unit{unit.contrast, method.ranks_like, unit.run};
+  if (!method.sweeps() || !(study.validation.sees_test || unit.run == Unit::kRefit))
+    return std::nullopt;
+  return Unit{unit.contrast, method.ranks_like, Unit::kRefit};
 }
 
-std::shared_ptr<const Ranking> RankWhole(const Study& study, const Unit& unit,
-                                         const Context& context) {
-  return Rank(study, unit, study.contrasts[unit.contrast].sample, context);
+absl::StatusOr<std::shared_ptr<const Ranking>> RankShared(const Study& study, const Unit& like,
+                                                          const Context& context) {
+  const Method& method = study.methods[like.method];
+  ENSIG_ASSIGN_OR_RETURN(const RankedUnit split, Split(study, like));
+  if (method.chooser == nullptr) return Rank(study, like, split.train, context);
+  ENSIG_ASSIGN_OR_RETURN(Ranking chosen, method.chooser(study, method, split.train,
+                                                        InnerRandom(study, like), context));
+  return std::make_shared<const Ranking>(std::move(chosen));
 }
 
 absl::StatusOr<RankedUnit> RankUnit(const Study& study, const Unit& unit,
-                                    std::shared_ptr<const Ranking> whole, const Context& context) {
-  const Sample& sample = study.contrasts[unit.contrast].sample;
-  RankedUnit ranked{.unit = unit, .ranking = std::move(whole)};
-  if (unit.run == Unit::kRefit) {
-    ranked.train = sample;
-    ranked.test = study.contrasts[unit.contrast].independent;
-    return ranked;
-  }
-  ENSIG_ASSIGN_OR_RETURN(const std::vector<Role> roles, RolesInRun(study, unit.contrast, unit.run));
-  const auto part = [&](Role role) {
-    return sample.Where([&](int64_t at) { return roles[at] == role; });
-  };
-  ranked.train = part(kTrain);
-  ranked.validation = part(kValidation);
-  ranked.test = part(kTest);
-  if (study.methods[unit.method].ranker != nullptr && !ranked.ranking) {
+                                    std::shared_ptr<const Ranking> shared, const Context& context) {
+  ENSIG_ASSIGN_OR_RETURN(RankedUnit ranked, Split(study, unit));
+  ranked.ranking = std::move(shared);
+  if (study.methods[unit.method].sweeps() && !ranked.ranking) {
     ranked.ranking = Rank(study, unit, ranked.train, context);
   }
   ENSIG_RETURN_IF_ERROR(context.Check());
@@ -127,13 +142,13 @@ absl::StatusOr<TrainedUnit> TrainUnit(const Study& study, std::shared_ptr<const 
   const Method& method = study.methods[unit.method];
   TrainedUnit trained{.ranked = std::move(ranked), .columns = method.columns};
   const RankedUnit& split = *trained.ranked;
-  if (split.ranking) {
-    const int64_t size = unit.run == Unit::kRefit ? unit.size : study.spec.max_size();
-    trained.columns = split.ranking->columns;
+  if (split.ranking) trained.columns = split.ranking->columns;
+  if (method.sweeps()) {
+    const int64_t size = unit.size > 0 ? unit.size : study.spec.max_size();
     trained.columns.resize(std::min(size, std::ssize(trained.columns)));
   }
   const Dataset data = DatasetOf(study, unit, trained.columns);
-  if (split.ranking && unit.run != Unit::kRefit) {
+  if (method.sweeps() && unit.size == 0) {
     ENSIG_ASSIGN_OR_RETURN(trained.sweep, Sweep::Fit(data.features, split.train, data.columns,
                                                      {.ridge = RidgeOf(study.spec)}, context));
     if (split.validation.size() > 0) {
@@ -141,12 +156,7 @@ absl::StatusOr<TrainedUnit> TrainUnit(const Study& study, std::shared_ptr<const 
                                            study.spec.keep(), context));
     }
   } else {
-    const Random random =
-        Random(study.spec.seed(), Stream::kLearner).For(unit.contrast).For(unit.run);
-    ENSIG_ASSIGN_OR_RETURN(
-        trained.classifier,
-        method.learner->fit({data, split.train, study.spec, random, unit.run == Unit::kRefit},
-                            context));
+    ENSIG_RETURN_IF_ERROR(FitClassifier(study, trained, context));
   }
   ENSIG_RETURN_IF_ERROR(context.Check());
   return trained;
@@ -155,12 +165,13 @@ absl::StatusOr<TrainedUnit> TrainUnit(const Study& study, std::shared_ptr<const 
 absl::StatusOr<UnitResult> EvaluateUnit(const Study& study, const TrainedUnit& trained,
                                         const Context& context) {
   const Sample& test = trained.ranked->test;
-  UnitResult result{.unit = trained.ranked->unit, .columns = trained.columns};
+  UnitResult result{.unit = trained.ranked->unit, .columns = trained.columns, .grid = trained.grid};
   const Dataset data = DatasetOf(study, result.unit, trained.columns);
   const Method& method = study.methods[result.unit.method];
   // All runs together keep enough scores for a calibration and a threshold.
-  const int64_t kept =
-      method.refit && !method.baseline ? 1 + 100'000 / std::max(1, study.validation.runs) : 0;
+  const int runs =
+      result.unit.size > 0 ? std::min(study.validation.runs, kRepeatedRuns) : study.validation.runs;
+  const int64_t kept = method.refit && !method.baseline ? 1 + 100'000 / std::max(1, runs) : 0;
   if (result.unit.run == Unit::kRefit) {
     result.ranking = trained.ranked->ranking;
     result.classifier = trained.classifier;
@@ -168,17 +179,20 @@ absl::StatusOr<UnitResult> EvaluateUnit(const Study& study, const TrainedUnit& t
   if (trained.sweep) {
     trained.sweep->Score(
         data.features, test.rows, context, [&](int64_t size, std::span<const float> scores) {
-          result.curve.push_back(Evaluate(scores, test.positives));
+          result.curve.push_back(trained.sweep->Repeats(size) ? result.curve.back()
+                                                              : Evaluate(scores, test.positives));
           const bool is_best = study.validation.sees_test
                                    ? size == 1 || result.curve.back()[kMcc] > result.metrics[kMcc]
                                    : size == std::ssize(trained.columns);
           if (!is_best) return;
           result.columns.assign(trained.columns.begin(), trained.columns.begin() + size);
           result.metrics = result.curve.back();
-          result.held_out = {};
-          result.held_out.Add(scores, test.positives, kept);
+          if (!study.validation.sees_test) result.held_out.Add(scores, test.positives, kept);
         });
     result.separated = trained.sweep->separated();
+  } else if (method.tuned && study.validation.sees_test) {
+    result.grid = TryGrid(*method.learner, *trained.classifier, data, test, context);
+    result.metrics = result.grid[BestBy(kGm, result.grid)];
   } else if (test.size() > 0) {
     const std::vector<double> exact = trained.classifier->Score(data, test.rows, context);
     const std::vector<float> scores(exact.begin(), exact.end());

@@ -12,6 +12,8 @@ from sklearn.linear_model import LogisticRegression
 
 from . import bench
 
+SOLVERS = (("lbfgs", 1e-4), ("newton-cholesky", 1e-5))
+
 
 @dataclass
 class Split:
@@ -115,7 +117,7 @@ def compare(
     our_mcc = max(map(float, bench.columns(bench.WORK / "sweep/curve.tsv")["mcc"]))
     splits = splits_of(fasta, bench.WORK / "sweep", protocol)
     rows = []
-    for solver, tolerance in (("lbfgs", 1e-4), ("newton-cholesky", 1e-5)):
+    for solver, tolerance in SOLVERS:
         seconds, curves, errors = zip(
             *(peer_sweep(split, solver, tolerance) for split in splits), strict=True
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from .program import ROOT, ensig, random_dna, serving, write_fasta
+from .program import PLANTED, ROOT, ensig, random_dna, serving, write_fasta
 
 # Debian's serial OpenBLAS gives wrong sums when scikit-learn calls it from several threads.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -52,6 +52,19 @@ def genome(tmp_path_factory):
     bases["chrM"] = random_dna(1000, rng)
     path = write_fasta(tmp_path_factory.mktemp("genome") / "genome.fa", bases.items())
     return types.SimpleNamespace(path=path, bases=bases)
+
+
+@pytest.fixture(scope="session")
+def cell_types(tmp_path_factory):
+    """A folder of FASTA files: three sets with the motifs of PLANTED, and one without any."""
+    root = tmp_path_factory.mktemp("cell_types")
+    (folder := root / "sets").mkdir()
+    for seed, (name, motifs) in enumerate(PLANTED.items()):
+        planting = [word for motif in motifs for word in ("--motif", motif)] + ["--gc", 0.5]
+        ensig("simulate", *planting, "--records", 200, "--seed", seed, "--out", root / name)
+        shutil.copy(root / name / "enhancers.fa", folder / f"{name}.fa")
+    shutil.copy(root / name / "controls.fa", folder / "noise.fa")
+    return folder
 
 
 @pytest.fixture(scope="session")

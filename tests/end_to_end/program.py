@@ -3,6 +3,8 @@
 import contextlib
 import io
 import json
+import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -10,11 +12,25 @@ import numpy as np
 import pandas as pd
 
 ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = ROOT / "build/bin/ensig"
+PROGRAM = Path(os.environ.get("ENSIG_PROGRAM", ROOT / "build/bin/ensig"))
+PLANTED = {"blood": ["GGAA", "TGAC"], "brain": ["GGAA", "CATG"], "liver": ["ACGT", "CCGC"]}
 
 
 def command(*arguments):
     return [str(PROGRAM), *map(str, arguments)]
+
+
+def shell(script, folder, **variables):
+    """Runs commands as a user types them, with the program on PATH."""
+    environment = os.environ | {"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"} | variables
+    arguments = ["bash", "-euo", "pipefail", "-c", script]
+    done = subprocess.run(arguments, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def code_blocks(page, language="sh"):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 def ensig(*arguments, status=0, stdin=b""):

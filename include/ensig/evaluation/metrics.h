@@ -5,6 +5,8 @@
 #include <span>
 #include <string_view>
 
+#include "ensig/v1/results.pb.h"
+
 namespace ensig {
 
 // In the order of v1::Metrics' fields and of the result tables' columns.
@@ -19,8 +21,11 @@ using Metrics = std::array<double, kMetricNames.size()>;
 // are 0 where they are undefined.
 Metrics Evaluate(std::span<const float> scores, int64_t positives, float boundary = 0);
 
-// The smallest size with the highest MCC, where curve[0] is size 1.
-int64_t SizeWithBestMcc(std::span<const Metrics> curve);
+// The position of the first point with the highest value of `metric`.
+int64_t BestBy(Metric metric, std::span<const Metrics> points);
+
+v1::Metrics ToMessage(const Metrics& metrics);
+Metrics FromMessage(const v1::Metrics& message);
 
 struct Estimate {
   Metrics mean{};

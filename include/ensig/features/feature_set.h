@@ -9,7 +9,7 @@
 
 namespace ensig {
 
-// tels346, kmers:K, kmers:K-L, or either of those with :stranded.
+// tels346, deep-like, yanez-like, kmers:K, kmers:K-L, or either of those with :stranded.
 absl::StatusOr<v1::FeatureSet> NamedFeatures(const std::string& name);
 
 // Whether `text` is meant as such a name, rather than as a path.

@@ -18,7 +18,24 @@ namespace ensig {
 // A file of a request, whose path the service has filled in.
 inline Source SourceOf(const v1::File& file) { return {file.path(), file.name()}; }
 
-absl::Status CheckSelection(const v1::Selection& selection);
+// With `splits_table`, the labels or the columns of one table name several sets.
+absl::Status CheckSelection(const v1::Selection& selection, bool splits_table = false);
+
+// Empty, NA, and the like.
+bool IsMissing(std::string_view label);
+
+struct Threshold {
+  double value = 0;
+  bool above = true;
+  bool inclusive = true;
+
+  bool Passes(double number) const {
+    return number == value ? inclusive : (number > value) == above;
+  }
+};
+
+// Such as ">=1.5" or "<0". A bare number means "at least".
+std::optional<Threshold> ParseThreshold(std::string_view text);
 
 // Of an entry's name and bases, once it has them.
 int64_t BytesOf(const Entry& entry);

@@ -59,6 +59,13 @@ class Classifier {
   virtual std::vector<double> Score(const Dataset& data, std::span<const int32_t> rows,
                                     const Context& context) const = 0;
 
+  // For a learner with a grid: the scores under each of these ascending settings, up to its own.
+  virtual std::vector<std::vector<double>> ScoreSettings(const Dataset& /*data*/,
+                                                         std::span<const int32_t> /*rows*/,
+                                                         std::span<const int> /*settings*/,
+                                                         const Context& /*context*/) const {
+    return {};
+  }
   // Sets the model's parameters, and its calibration if the scores have one by nature.
   virtual void Save(v1::Model& model) const = 0;
 
@@ -80,7 +87,8 @@ struct Lesson {
   const Sample& sample;
   const v1::StudySpec& spec;
   Random random;
-  bool is_final = false;  // The model will be saved.
+  bool is_final = false;       // The model will be saved.
+  std::optional<int> setting;  // From the learner's grid, in place of the spec's.
 };
 
 struct Learner {
@@ -89,6 +97,8 @@ struct Learner {
   ClassifierOr (*load)(const v1::Model& model);
   // An estimate of one fit's peak memory.
   int64_t (*fit_bytes)(const v1::StudySpec& spec, int64_t records, int64_t features);
+  // The settings that a comparison can tune, ascending. A fit with the last serves them all.
+  std::span<const int> grid;
 };
 
 absl::StatusOr<const Learner*> FindLearner(std::string_view name);

@@ -42,6 +42,9 @@ class Sweep {
   void Score(FloatView features, std::span<const int32_t> rows, const Context& context,
              absl::FunctionRef<void(int64_t size, std::span<const float> scores)> visit) const;
 
+  // Whether this size has the model of the one before: its feature adds nothing, or that was
+  // already separated.
+  bool Repeats(int64_t size) const;
   LinearWeights Weights(int64_t size) const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 // Statistics of how scores order two classes. In each span of scores the positives come first.
 namespace ensig {
@@ -12,6 +13,9 @@ void Sort(std::span<uint64_t> values);
 
 // The position of the first value above `bar` at or after `from`, or the number of values.
 size_t NextAbove(std::span<const float> values, size_t from, float bar);
+
+// Rounded up between two middle values.
+int64_t Median(std::vector<int64_t> values);
 
 struct Areas {
   double roc = 0;               // Under the ROC curve; ties are shared.

@@ -24,4 +24,8 @@ using Ranker = Ranking (*)(FloatView features, const Sample& sample, int64_t wan
 
 absl::StatusOr<Ranker> FindRanker(std::string_view name);
 
+// By the weights of a class-weighted ridge regression on standardised features, the most positive
+// first. The penalty is the number of features, which is 1 for records of unit length.
+Ranking RankByLinearWeight(FloatView features, const Sample& sample, const Context& context);
+
 }  // namespace ensig

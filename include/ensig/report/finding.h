@@ -7,7 +7,13 @@ namespace ensig {
 // Adds the plain sentences that say what a contrast's result means.
 void AddFinding(const v1::StudySpec& spec, v1::ContrastResult& result);
 
-// The same for the results that span contrasts.
+// Why a study's figures may flatter it.
+std::vector<std::string> Caveats(const v1::StudySpec& spec);
+
+// Sentences for the results that span contrasts.
 void AddStudyFinding(v1::Summary& summary);
+
+// Those sentences for a terminal, with the consensus table in aligned lines.
+std::vector<std::string> ClosingLines(const v1::Summary& summary);
 
 }  // namespace ensig

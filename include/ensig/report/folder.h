@@ -14,10 +14,9 @@ namespace ensig {
 // Written last, and lists the others.
 inline constexpr std::string_view kSummaryFile = "summary.json";
 
-inline constexpr std::string_view kModelFile = "model.ensig";
-
-// The files that a resolved spec may give.
-std::vector<std::string> PlannedFiles(const v1::StudySpec& spec);
+// The files that a resolved spec may give. Those of an atlas's models need its contrasts.
+std::vector<std::string> PlannedFiles(const v1::StudySpec& spec,
+                                      std::span<const Contrast> contrasts = {});
 
 // Writes the results of a study, an outcome a contrast, and returns its summary.
 absl::StatusOr<v1::Summary> WriteResults(const Study& study, std::span<const Outcome> outcomes,

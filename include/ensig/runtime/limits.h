@@ -7,6 +7,7 @@ namespace ensig {
 
 inline constexpr int64_t kMaxRecords = 5'000'000;
 inline constexpr int64_t kMaxContrasts = 2'000;
+inline constexpr uint64_t kMaxContrastNameBytes = 200;
 inline constexpr int64_t kMaxGenomeBases = 20'000'000'000;
 inline constexpr int64_t kMaxScaffolds = 1'000'000;
 inline constexpr int64_t kMaxRecordBases = 1'000'000'000;

@@ -19,10 +19,15 @@ struct Note {
 // Collects notes so that the user hears each one once, with its count.
 class Notes {
  public:
-  // Does nothing when `count` is 0.
+  // Does nothing when `count` is 0. Past a few notes of one code, the rest share one.
   void Add(std::string_view code, std::string text, int64_t count = 1) {
+    constexpr int64_t kMostOfOneCode = 6;
     if (count == 0) return;
-    const auto same = std::ranges::find(notes_, text, &Note::text);
+    auto same = std::ranges::find(notes_, text, &Note::text);
+    if (same == notes_.end() && std::ranges::count(notes_, code, &Note::code) >= kMostOfOneCode) {
+      text = "more of the kind " + std::string(code) + ", elsewhere in the study";
+      same = std::ranges::find(notes_, text, &Note::text);
+    }
     if (same != notes_.end()) {
       same->count += count;
     } else {

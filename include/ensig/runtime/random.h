@@ -15,6 +15,7 @@ enum class Stream : uint8_t {
   kSubstitutions = 5,
   kBootstrap = 6,
   kEnrichment = 7,
+  kInnerSplit = 8,
 };
 
 // SplitMix64, with streams addressed by key. Unlike the <random> distributions it gives the same

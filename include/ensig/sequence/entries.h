@@ -35,6 +35,10 @@ class EntryReader {
   // Empty at the end of the file.
   virtual absl::StatusOr<std::optional<Entry>> Next() = 0;
 
+  // The names of a table's columns that have no meaning of their own, and the last entry's cell
+  // in one of them.
+  virtual std::vector<std::string> FurtherColumns() const { return {}; }
+  virtual std::string_view FurtherCell(size_t /*index*/) const { return {}; }
   // Adds what was noticed in the entries read so far. `offer_labels` says whether the command
   // could choose among them by label.
   virtual void Report(Notes& /*notes*/, bool /*offer_labels*/) const {}

@@ -22,15 +22,13 @@ struct Calls {
 };
 
 struct Outcome {
-  std::vector<Calls> calls;  // For each method that keeps them; those come first.
+  std::vector<Calls> calls;                // For each method that keeps them; those come first.
+  std::vector<std::vector<Metrics>> runs;  // For each compared method; those come first.
   v1::ContrastResult result;
   std::optional<v1::Model> model;  // Absent when there is no signature.
 };
 
 absl::StatusOr<Outcome> Conclude(const Study& study, int contrast,
                                  std::span<const MethodResults> methods, const Context& context);
-
-v1::Metrics ToMessage(const Metrics& metrics);
-Metrics FromMessage(const v1::Metrics& message);
 
 }  // namespace ensig

@@ -2,9 +2,7 @@
 
 #include <string>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "ensig/v1/model.pb.h"
 #include "ensig/v1/spec.pb.h"
 
 namespace ensig {
@@ -14,22 +12,32 @@ inline constexpr int kFolds = 5;
 // Fills in every default and checks every option, without reading a file.
 absl::StatusOr<v1::StudySpec> ResolveSpec(v1::StudySpec spec);
 
-// The protocol's own feature set.
-std::string DefaultFeatures(v1::Protocol protocol);
+// What an input is called unless it is given a name.
+std::string DefaultName(const v1::File& file);
 
-struct LoadedFeatures {
-  v1::FeatureSet set;
-  // From a model: the fingerprints of the records on which its features were chosen, ascending.
-  std::vector<uint64_t> chosen_on;
-};
+// Whether the sets of an atlas are the columns or the labels of its one input.
+inline bool SplitsTable(const v1::StudySpec& spec) {
+  return spec.analysis() == v1::ANALYSIS_ATLAS && spec.inputs_size() == 1;
+}
 
-absl::StatusOr<LoadedFeatures> LoadFeatures(const v1::Features& features);
+inline bool IsPublished(const v1::StudySpec& spec) {
+  return spec.protocol() == v1::PROTOCOL_PUBLISHED;
+}
 
-// Visits each File in a request, at any depth, until a visit fails.
-absl::Status ForEachFile(google::protobuf::Message& request,
-                         absl::FunctionRef<absl::Status(v1::File&)> visit);
+// Whether ensig makes a control for each positive.
+inline bool MakesControls(const v1::StudySpec& spec) {
+  const v1::ControlSource source = spec.controls().source();
+  return source == v1::CONTROL_SOURCE_GENOME || source == v1::CONTROL_SOURCE_MUTATE ||
+         source == v1::CONTROL_SOURCE_SHUFFLE;
+}
 
-// Results name their inputs by digest, never by where the service keeps them.
-v1::StudySpec WithoutPaths(v1::StudySpec spec);
+inline bool HasSyntheticControls(const v1::StudySpec& spec) {
+  return MakesControls(spec) && spec.controls().source() != v1::CONTROL_SOURCE_GENOME;
+}
+
+// Whether each contrast gets a signature.
+inline bool FindsSignatures(const v1::StudySpec& spec) {
+  return spec.analysis() == v1::ANALYSIS_SIGNATURE || spec.analysis() == v1::ANALYSIS_ATLAS;
+}
 
 }  // namespace ensig

@@ -26,14 +26,23 @@ struct Contrast {
   Sample independent;  // Only the refit is tested on these. May be empty.
 };
 
+struct Study;
+struct Method;
+
+// Picks a method's columns from a training part alone.
+using Chooser = absl::StatusOr<Ranking> (*)(const Study&, const Method&, const Sample& train,
+                                            const Random&, const Context&);
+
 // A feature set, and how a model is made from it.
 struct Method {
   std::string name;  // The `features` column of metrics.tsv.
   int feature_set = 0;
   std::vector<int32_t> columns;
-  // With a ranker, each run sweeps the sizes of a signature; without, it fits all the columns.
   std::string ranker_name;
   Ranker ranker = nullptr;
+  Chooser chooser = nullptr;
+  // The first method that ranks or chooses as this one does.
+  int ranks_like = 0;
   std::string learner_name;
   const Learner* learner = nullptr;
   bool baseline = false;
@@ -41,6 +50,13 @@ struct Method {
   bool refit = false;
   // Whether each record's cross-validated call is kept, to compare contrasts.
   bool keeps_calls = false;
+  // Whether its runs are set against those of the other such methods.
+  bool compared = false;
+  // Whether each run tries the learner's grid.
+  bool tuned = false;
+
+  // Whether each run fits every size of a signature, in place of one model.
+  bool sweeps() const { return ranker != nullptr && chooser == nullptr; }
 };
 
 // How a run divides a contrast, and what it may learn from.
@@ -50,7 +66,7 @@ struct Validation {
   // Instead, the shares are folds, and consecutive runs test each in turn.
   bool rotate = false;
   bool down_sample = false;
-  // Motifs are ranked once on all records, and the size is chosen on the test parts.
+  // Motifs are ranked once on all records, and sizes and settings are chosen on the test parts.
   bool sees_test = false;
   int runs = 0;
 };
@@ -72,7 +88,9 @@ struct Study {
   std::vector<Contrast> contrasts;
   std::vector<FeatureTable> tables;
   std::vector<Method> methods;
+  std::vector<v1::SkippedContrast> skipped;
   ConsensusPlan consensus;
+  v1::AtlasResult atlas;      // As far as the inputs decide it.
   std::vector<Motif> motifs;  // Known ones, to test for enrichment.
   Notes notes;
   int64_t memory_bytes = 0;  // An estimate of the peak.

@@ -21,8 +21,14 @@ struct Unit {
   int contrast = 0;
   int method = 0;
   int run = 0;
-  int size = 0;  // Of a refitted signature.
+  int size = 0;  // If set, a signature is fitted at just this size.
+
+  auto operator<=>(const Unit&) const = default;
 };
+
+// Where the size is chosen on the test parts, this many runs are fitted again at that size, for
+// their scores.
+inline constexpr int kRepeatedRuns = 10;
 
 // For index in [0, study.units()): by contrast, then run, then method.
 Unit UnitAt(const Study& study, int64_t index);
@@ -35,22 +41,23 @@ enum Role : uint8_t { kTrain, kValidation, kTest, kLeftOut };
 // The role of each member of the contrast in a run; the same for every method.
 absl::StatusOr<std::vector<Role>> RolesInRun(const Study& study, int contrast, int run);
 
-// Whether the unit's ranking is that of all its contrast's records, which units can share.
-bool UsesWholeRanking(const Study& study, const Unit& unit);
-std::shared_ptr<const Ranking> RankWhole(const Study& study, const Unit& unit,
-                                         const Context& context);
+// If this unit shares its ranking, or its choice of columns, with others: the one that stands for
+// them all.
+std::optional<Unit> RankedLike(const Study& study, const Unit& unit);
+absl::StatusOr<std::shared_ptr<const Ranking>> RankShared(const Study& study, const Unit& like,
+                                                          const Context& context);
 
 struct RankedUnit {
   Unit unit;
   Sample train;
   Sample validation;
   Sample test;
-  std::shared_ptr<const Ranking> ranking;  // Null for a method without a ranker.
+  std::shared_ptr<const Ranking> ranking;  // Null for a method that uses all its columns.
 };
 
-// `whole` is RankWhole()'s result if UsesWholeRanking(), and null otherwise.
+// `shared` is RankShared()'s result for RankedLike(), or null if there is none.
 absl::StatusOr<RankedUnit> RankUnit(const Study& study, const Unit& unit,
-                                    std::shared_ptr<const Ranking> whole, const Context& context);
+                                    std::shared_ptr<const Ranking> shared, const Context& context);
 
 struct TrainedUnit {
   std::shared_ptr<const RankedUnit> ranked;
@@ -58,6 +65,7 @@ struct TrainedUnit {
   std::shared_ptr<const Classifier> classifier;  // In place of a sweep.
   // The model's columns. For a sweep, its size as chosen on the validation part, or all.
   std::vector<int32_t> columns;
+  std::vector<Metrics> grid;  // For each setting, if one was chosen inside the training part.
 };
 
 absl::StatusOr<TrainedUnit> TrainUnit(const Study& study, std::shared_ptr<const RankedUnit> ranked,
@@ -77,6 +85,7 @@ struct UnitResult {
   std::vector<int32_t> columns;  // At the run's own best size.
   Metrics metrics{};             // On the test part, at that size.
   std::vector<Metrics> curve;    // The same for each size of a sweep.
+  std::vector<Metrics> grid;     // For each setting of a tuned learner.
   int64_t separated = 0;
   HeldOutScores held_out;   // Only for a method whose model is saved.
   std::vector<bool> right;  // For each test record, if the method keeps its calls.

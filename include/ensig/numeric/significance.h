@@ -13,6 +13,9 @@ struct MannWhitney {
 
 MannWhitney MannWhitneyTest(std::span<const double> a, std::span<const double> b);
 
+// Vargha and Delaney's A: the chance that a value of `a` exceeds one of `b`, with ties shared.
+double VarghaDelaneyA(std::span<const double> a, std::span<const double> b);
+
 // One-sided tests of whether more positives than controls pass a threshold. P-values are natural
 // logarithms, since they often underflow.
 class EnrichmentTest {
@@ -37,6 +40,10 @@ class EnrichmentTest {
   int64_t controls_;
   double share_ = 0;
 };
+
+// The natural logarithm of the two-sided p-value of Fisher's exact test.
+double TwoSidedFisherLogP(int64_t positives, int64_t controls, int64_t true_positives,
+                          int64_t false_positives);
 
 // Benjamini and Hochberg's q-values for ascending p-values, all as logarithms.
 std::vector<double> LogQValues(std::span<const double> log_ps);

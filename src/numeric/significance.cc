@@ -1,4 +1,4 @@
-#include "ensig/evaluation/significance.h"
+#include "ensig/numeric/significance.h"
 
 #include <algorithm>
 #include <cmath>
@@ -40,6 +40,10 @@ MannWhitney MannWhitneyTest(std::span<const double> a, std::span<const double> b
   return test;
 }
 
+double VarghaDelaneyA(std::span<const double> a, std::span<const double> b) {
+  return MannWhitneyTest(a, b).u / static_cast<double>(a.size() * b.size());
+}
+
 double EnrichmentTest::LogProbability(int64_t tp, int64_t fp) const {
   if (share_ > 0) return LogChoose(tp + fp, tp) + tp * std::log(share_) + fp * std::log1p(-share_);
   return LogChoose(positives_, tp) + LogChoose(controls_, fp) -
@@ -69,6 +73,25 @@ double EnrichmentTest::LogP(int64_t tp, int64_t fp) const {
   }
   return upper ? std::min(0.0, LogProbability(tp, fp) + std::log(sum))
                : std::log1p(-std::exp(LogProbability(tp, fp)) * sum);
+}
+
+// The outcome's own tail, and the part of the other in which no outcome is more likely.
+double TwoSidedFisherLogP(int64_t positives, int64_t controls, int64_t tp, int64_t fp) {
+  constexpr double kEquallyLikely = 1e-7;
+  const EnrichmentTest test(positives, controls);
+  if (!test.IsAboveChance(tp, fp)) std::tie(tp, fp) = std::pair(positives - tp, controls - fp);
+  const int64_t passed = tp + fp;
+  const int64_t least = std::max<int64_t>(0, passed - controls);
+  const double bar = test.LogProbability(tp, fp) + kEquallyLikely;
+  int64_t low = least;
+  for (int64_t high = tp; low < high;) {
+    const int64_t middle = (low + high) / 2;
+    test.LogProbability(middle, passed - middle) <= bar ? low = middle + 1 : high = middle;
+  }
+  const double own = test.LogP(tp, fp);
+  if (low == least) return own;
+  const double other = test.LogP(positives - (low - 1), controls - (passed - (low - 1)));
+  return std::min(0.0, own + std::log1p(std::exp(other - own)));
 }
 
 std::vector<double> LogQValues(std::span<const double> log_ps) {
