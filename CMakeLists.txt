@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(ensig VERSION 0.1.0 LANGUAGES C CXX)
 
+include(GNUInstallDirs)
+
 option(ENSIG_TESTS "Build the tests and benchmarks" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -14,6 +16,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-math-errno -fopenmp-simd)
 add_link_options(-Wl,--as-needed)
 
+# A conda environment on PATH would mix its libraries with the system's. CMAKE_PREFIX_PATH still can.
+set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)
 find_package(Protobuf REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
 find_package(absl CONFIG REQUIRED)
@@ -26,9 +30,12 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(htslib REQUIRED IMPORTED_TARGET htslib)
+find_package(SQLiteCpp CONFIG REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_library(BIGWIG BigWig REQUIRED)
 find_library(CAF_CORE caf_core REQUIRED)
+
 
 # One target a layer; each links only the one below it.
 add_subdirectory(proto)
@@ -36,6 +43,8 @@ add_subdirectory(src)
 add_subdirectory(actors)
 add_subdirectory(services)
 add_subdirectory(clients/cli)
+include(cmake/layers.cmake)
+include(cmake/install.cmake)
 
 if(ENSIG_TESTS)
   enable_testing()

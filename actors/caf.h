@@ -25,15 +25,21 @@ void Send(const Handle& receiver, Message message) {
   caf::anon_send(receiver, std::move(message));
 }
 
+template <typename Actor, typename Message>
+void Remind(Actor* self, std::chrono::milliseconds delay, Message message) {
+  self->delayed_send(self, delay, std::move(message));
+}
+
 template <typename Handle>
 void Dismiss(const Handle& actor) {
   caf::anon_send_exit(actor, caf::exit_reason::user_shutdown);
 }
 
-// Scheduled actors only pass messages, so one thread serves them all. Work stealing would spin.
+// Scheduled actors only pass messages and log events. With two threads, a slow disk does not stop
+// the messages. Work stealing would spin.
 inline void Configure(caf::actor_system_config& config) {
   config.set("scheduler.policy", caf::atom("sharing"));
-  config.set("scheduler.max-threads", 1);
+  config.set("scheduler.max-threads", 2);
 }
 
 }  // namespace ensig

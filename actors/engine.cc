@@ -1,5 +1,7 @@
 #include "actors/engine.h"
 
+#include <semaphore>
+
 #include "actors/stages.h"
 #include "actors/streaming.h"
 
@@ -10,27 +12,35 @@ struct Engine::Actors {
     Config() { Configure(*this); }
   };
 
-  explicit Actors(int threads) : system(config), dispatcher(SpawnDispatcher(system, threads)) {}
+  Actors(int threads, bool yielding)
+      : system(config), dispatcher(SpawnDispatcher(system, threads, yielding)) {}
 
   Config config;
   caf::actor_system system;
   Dispatcher dispatcher;
 };
 
-Engine::Engine(const Budget& budget)
-    : budget_(budget), actors_(std::make_unique<Actors>(budget.threads)) {}
+Engine::Engine(const Budget& budget, bool yielding)
+    : budget_(budget),
+      memory_(budget.memory_bytes),
+      actors_(std::make_unique<Actors>(budget.threads, yielding)) {}
 
 Engine::~Engine() { Dismiss(actors_->dispatcher); }
 
-std::function<void()> Engine::StartStudy(const v1::StudySpec& spec, const std::string& folder,
-                                         const std::function<void(v1::Event)>& publish) {
-  const Coordinator coordinator =
-      SpawnCoordinator(actors_->system, WorkShare(actors_->dispatcher, budget_.threads), spec,
-                       budget_, folder, publish);
+std::function<void()> Engine::StartStudy(const StudyOrder& order) {
+  const Coordinator coordinator = SpawnCoordinator(
+      actors_->system, WorkShare(actors_->dispatcher, budget_.threads), memory_, budget_, order);
   return [coordinator] { Send(coordinator, Cancel{}); };
 }
 
-absl::Status Engine::Stream(const std::shared_ptr<Job>& job, const Client& client) {
+absl::Status Engine::Stream(const std::shared_ptr<Job>& job, const Client& client,
+                            int64_t memory_bytes) {
+  std::binary_semaphore granted(memory_bytes > 0 ? 0 : 1);
+  std::optional<MemoryPool::Lease> lease;
+  if (memory_bytes > 0) lease.emplace(memory_).Await(memory_bytes, [&] { granted.release(); });
+  while (!granted.try_acquire_for(std::chrono::milliseconds(100))) {
+    if (client.gone()) return absl::CancelledError("the client has gone");
+  }
   return StreamJob(actors_->system, WorkShare(actors_->dispatcher, budget_.threads), job, client);
 }
 

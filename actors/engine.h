@@ -4,6 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "actors/memory_pool.h"
+#include "actors/study_order.h"
 #include "ensig/application/job.h"
 #include "ensig/study/study.h"
 #include "ensig/v1/events.pb.h"
@@ -13,16 +15,17 @@ namespace ensig {
 // The actor system, behind an interface that is free of CAF. Safe to call from any thread.
 class Engine {
  public:
-  explicit Engine(const Budget& budget);
+  // With `yielding`, the workers give way to the threads that answer calls.
+  explicit Engine(const Budget& budget, bool yielding = false);
   // Every study must have published its End, and every Stream() must have returned.
   ~Engine();
 
   const Budget& budget() const { return budget_; }
 
-  // Starts a study from a resolved spec, with its results going to `folder`. `publish` gets each
-  // event in turn, the End last, and must not block. Calling the result cancels the study.
-  std::function<void()> StartStudy(const v1::StudySpec& spec, const std::string& folder,
-                                   const std::function<void(v1::Event)>& publish);
+  const MemoryPool& memory() const { return memory_; }
+
+  // Queues a study. Calling the result cancels it.
+  std::function<void()> StartStudy(const StudyOrder& order);
 
   struct Client {
     // May block; false if the client has gone.
@@ -30,13 +33,16 @@ class Engine {
     std::function<bool()> gone;
   };
 
-  // Runs a job to its end, only a few tasks ahead of what the client has taken.
-  absl::Status Stream(const std::shared_ptr<Job>& job, const Client& client);
+  // Runs a job to its end, only a few tasks ahead of what the client has taken. A job that
+  // needs `memory_bytes` queues for them with the studies.
+  absl::Status Stream(const std::shared_ptr<Job>& job, const Client& client,
+                      int64_t memory_bytes = 0);
 
  private:
   struct Actors;
 
   Budget budget_;
+  MemoryPool memory_;
   std::unique_ptr<Actors> actors_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "actors/stages.h"
 #include "ensig/report/finding.h"
+#include "ensig/study/shard.h"
 #include "ensig/study/tally.h"
 
 namespace ensig {
@@ -22,24 +23,29 @@ class Evaluation final : public EvaluationStage::base {
               [study = study_,
                unit = trained.unit](const Context& context) -> absl::StatusOr<Evaluated> {
                 ENSIG_ASSIGN_OR_RETURN(UnitResult result, EvaluateUnit(*study, *unit, context));
-                return Evaluated{std::make_shared<UnitResult>(std::move(result))};
+                CheckpointPointer checkpoint =
+                    result.unit.run == Unit::kRefit ? nullptr : CheckpointOf(result);
+                return Evaluated{std::make_shared<UnitResult>(std::move(result)), checkpoint};
               });
         },
-        [this](const Evaluated& evaluated) { Gather(std::move(*evaluated.result)); },
+        [this](const Evaluated& evaluated) {
+          Gather(std::move(*evaluated.result), evaluated.checkpoint);
+        },
     };
   }
 
  private:
-  void Gather(UnitResult result) {
+  void Gather(UnitResult result, const CheckpointPointer& checkpoint) {
     const Unit unit = result.unit;
     std::shared_ptr<Tally>& tally = tallies_[unit.contrast];
     if (!tally) tally = std::make_shared<Tally>(*study_, unit.contrast);
     tally->Add(std::move(result));
-    if (unit.run != Unit::kRefit) {
+    if (checkpoint) {
       const bool is_news = !study_->methods[unit.method].baseline;
       Send(links_.coordinator,
-           UnitDone{is_news ? std::optional(tally->Describe(unit)) : std::nullopt});
+           UnitDone{checkpoint, is_news ? std::optional(tally->Describe(unit)) : std::nullopt});
     }
+    if (!IsConcludedHere(*study_, unit.contrast)) return;
     if (const std::optional<Unit> refit = tally->RefitAfter(unit)) {
       Send(links_.coordinator, UnitReady{*refit});
     }

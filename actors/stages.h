@@ -4,8 +4,9 @@
 #include <memory>
 #include <utility>
 
+#include "actors/memory_pool.h"
+#include "actors/study_order.h"
 #include "actors/workers.h"
-#include "ensig/study/outcome.h"
 #include "ensig/v1/events.pb.h"
 
 // The actors of one study, and the messages between them:
@@ -21,11 +22,13 @@ using StudyPointer = std::shared_ptr<const Study>;
 
 struct Credit {};
 struct Cancel {};
+struct Admitted {};
 struct Failed {
   absl::Status status;
 };
 struct Ingested {
   StudyPointer study;
+  std::shared_ptr<Ledger> ledger;  // What earlier attempts and shards have done.
 };
 struct Encoded {
   int64_t records = 0;
@@ -41,9 +44,11 @@ struct Trained {
 };
 struct Evaluated {
   std::shared_ptr<UnitResult> result;
+  CheckpointPointer checkpoint;  // Null for a refit, and for a unit that was done earlier.
 };
 // With the event to publish, if the unit deserves one.
 struct UnitDone {
+  CheckpointPointer checkpoint;
   std::optional<v1::RunFinished> run;
 };
 struct Concluded {
@@ -62,6 +67,7 @@ struct Written {
 
 ENSIG_LOCAL_MESSAGE(Credit)
 ENSIG_LOCAL_MESSAGE(Cancel)
+ENSIG_LOCAL_MESSAGE(Admitted)
 ENSIG_LOCAL_MESSAGE(Failed)
 ENSIG_LOCAL_MESSAGE(Ingested)
 ENSIG_LOCAL_MESSAGE(Encoded)
@@ -76,7 +82,7 @@ ENSIG_LOCAL_MESSAGE(Written)
 
 namespace ensig {
 
-using IngestionStage = Accepts<Ingested, Credit>;
+using IngestionStage = Accepts<Ingested, Admitted, Credit>;
 
 struct Batch {
   StudyPointer study;
@@ -96,7 +102,7 @@ using RankingStage = Accepts<UnitReady, SharedRanked>;
 using TrainingStage = Accepts<Ranked, Trained>;
 using EvaluationStage = Accepts<Trained, Evaluated>;
 using Coordinator =
-    Accepts<Ingested, Encoded, UnitReady, UnitDone, Concluded, Written, Failed, Cancel>;
+    Accepts<Admitted, Ingested, Encoded, UnitReady, UnitDone, Concluded, Written, Failed, Cancel>;
 
 // What every stage of a study holds.
 struct StageLinks {
@@ -116,8 +122,9 @@ struct StageLinks {
 // Earlier units go first, so that results stream in order and a contrast ends before the next.
 inline int64_t PriorityOf(const Unit& unit) { return (int64_t{unit.contrast} << 32) + unit.run; }
 
+// Sends its batches once it is Admitted.
 IngestionStage SpawnIngestion(caf::actor_system& system, const StageLinks& links,
-                              const v1::StudySpec& spec, const Budget& budget,
+                              const StudyOrder& order, const Budget& budget,
                               const EncodingStage& next);
 EncodingStage SpawnEncoding(caf::actor_system& system, const StageLinks& links);
 RankingStage SpawnRanking(caf::actor_system& system, const StageLinks& links,
@@ -127,11 +134,7 @@ TrainingStage SpawnTraining(caf::actor_system& system, const StageLinks& links,
 EvaluationStage SpawnEvaluation(caf::actor_system& system, const StageLinks& links,
                                 const StudyPointer& study);
 
-// Runs the study into `folder`, and calls `publish` with each event. The End comes last, once no
-// task of the study is running.
 Coordinator SpawnCoordinator(caf::actor_system& system, const WorkShare& workers,
-                             const v1::StudySpec& spec, const Budget& budget,
-                             const std::string& folder,
-                             const std::function<void(v1::Event)>& publish);
+                             MemoryPool& memory, const Budget& budget, const StudyOrder& order);
 
 }  // namespace ensig

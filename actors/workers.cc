@@ -1,5 +1,8 @@
 #include "actors/workers.h"
 
+#include <sched.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -14,7 +17,13 @@ namespace {
 using Worker = Accepts<Submit>;
 
 Worker::behavior_type WorkerBehavior(Worker::pointer /*self*/, const Dispatcher& dispatcher,
-                                     int index) {
+                                     int index, bool yielding) {
+  if (yielding) {
+    // On Linux, both concern only this thread.
+    const sched_param priority{};
+    sched_setscheduler(0, SCHED_BATCH, &priority);
+    std::ignore = nice(10);
+  }
   return {[dispatcher, index](Submit& work) {
     std::exchange(work.task, nullptr)();
     Send(dispatcher, WorkerFree{index, work.client});
@@ -23,8 +32,8 @@ Worker::behavior_type WorkerBehavior(Worker::pointer /*self*/, const Dispatcher&
 
 class DispatcherActor final : public Dispatcher::base {
  public:
-  DispatcherActor(caf::actor_config& config, int threads)
-      : Dispatcher::base(config), threads_(threads) {}
+  DispatcherActor(caf::actor_config& config, int threads, bool yielding)
+      : Dispatcher::base(config), threads_(threads), yielding_(yielding) {}
 
   behavior_type make_behavior() override {
     return {
@@ -41,7 +50,12 @@ class DispatcherActor final : public Dispatcher::base {
         [this](const WorkerFree& free) {
           idle_.push_back(free.worker);
           --clients_[free.client].running;
+          started_.erase(free.worker);
           ForgetIfIdle(free.client);
+          Assign();
+        },
+        [this](LookAgain) {
+          reminded_ = false;
           Assign();
         },
     };
@@ -53,6 +67,8 @@ class DispatcherActor final : public Dispatcher::base {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   struct Client {
     std::multimap<int64_t, std::function<void()>> waiting;
     int running = 0;
@@ -67,17 +83,31 @@ class DispatcherActor final : public Dispatcher::base {
     clients_.erase(id);
   }
 
+  bool GetsSpare(const Client& client) {
+    constexpr std::chrono::milliseconds kLong(200);
+    if (client.running > 0 || std::ssize(started_) >= int64_t{2} * threads_) return false;
+    const auto is_long = [now = Clock::now(), kLong](const auto& task) {
+      return now - task.second > kLong;
+    };
+    if (std::ranges::all_of(started_, is_long)) return true;
+    if (!std::exchange(reminded_, true)) Remind(this, kLong / 4, LookAgain{});
+    return false;
+  }
+
   void Assign() {
-    while (!clients_.empty() && (!idle_.empty() || std::ssize(workers_) < threads_)) {
+    while (!clients_.empty()) {
       auto& [id, client] = *std::ranges::min_element(clients_, {}, [](const auto& entry) {
         return std::tuple(entry.second.waiting.empty(), entry.second.running,
                           entry.second.last_turn);
       });
-      if (client.waiting.empty()) return;
+      if (client.waiting.empty() || (std::ssize(started_) >= threads_ && !GetsSpare(client)))
+        return;
       if (idle_.empty()) {
         idle_.push_back(static_cast<int>(workers_.size()));
-        workers_.push_back(spawn<caf::detached>(WorkerBehavior, Dispatcher(this), idle_.back()));
+        workers_.push_back(
+            spawn<caf::detached>(WorkerBehavior, Dispatcher(this), idle_.back(), yielding_));
       }
+      started_[idle_.back()] = Clock::now();
       ++client.running;
       client.last_turn = ++turns_;
       Send(workers_[idle_.back()],
@@ -88,7 +118,10 @@ class DispatcherActor final : public Dispatcher::base {
   }
 
   int threads_;
-  std::vector<Worker> workers_;  // Started when first needed.
+  bool yielding_;
+  bool reminded_ = false;
+  std::map<int, Clock::time_point> started_;  // For each busy worker.
+  std::vector<Worker> workers_;               // Started when first needed.
   std::vector<int> idle_;
   std::map<int64_t, Client> clients_;
   int64_t turns_ = 0;
@@ -132,8 +165,8 @@ int64_t NewClient() {
 
 }  // namespace
 
-Dispatcher SpawnDispatcher(caf::actor_system& system, int threads) {
-  return system.spawn<DispatcherActor>(threads);
+Dispatcher SpawnDispatcher(caf::actor_system& system, int threads, bool yielding) {
+  return system.spawn<DispatcherActor>(threads, yielding);
 }
 
 WorkShare::WorkShare(Dispatcher dispatcher, int threads)

@@ -10,7 +10,8 @@
 #include "ensig/runtime/status.h"
 
 // Heavy work runs on detached workers that take one task at a time from a dispatcher, so control
-// messages never wait behind it. Each free worker goes to the client that has the fewest.
+// messages never wait behind it. Each free worker goes to the client that has the fewest. While
+// long tasks hold them all, a client that has none gets a spare one.
 namespace ensig {
 
 struct Submit {
@@ -25,6 +26,8 @@ struct Drain {
   std::function<void()> done;
 };
 
+struct LookAgain {};
+
 struct WorkerFree {
   int worker = 0;
   int64_t client = 0;
@@ -34,14 +37,15 @@ struct WorkerFree {
 
 ENSIG_LOCAL_MESSAGE(Submit)
 ENSIG_LOCAL_MESSAGE(Drain)
+ENSIG_LOCAL_MESSAGE(LookAgain)
 ENSIG_LOCAL_MESSAGE(WorkerFree)
 
 namespace ensig {
 
-using Dispatcher = Accepts<Submit, Drain, WorkerFree>;
+using Dispatcher = Accepts<Submit, Drain, WorkerFree, LookAgain>;
 
-// The workers end with it.
-Dispatcher SpawnDispatcher(caf::actor_system& system, int threads);
+// The workers end with it. With `yielding`, they give way to the process's other threads.
+Dispatcher SpawnDispatcher(caf::actor_system& system, int threads, bool yielding);
 
 // One study's or stream's share of the workers. Copies are handles to the same share.
 class WorkShare {

@@ -19,7 +19,7 @@ foreach(proto IN LISTS protos)
 endforeach()
 
 add_library(ensig_messages STATIC ${message_sources})
-target_include_directories(ensig_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(ensig_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 target_link_libraries(ensig_messages PUBLIC protobuf::libprotobuf)
 
 add_library(ensig_stubs STATIC ${stub_sources})

@@ -6,16 +6,30 @@ namespace grpc {
 class Service;
 }
 
-// The gRPC services. Their handlers only convert and call; what they are given must outlive them.
 namespace ensig {
 
 class Engine;
 class FileStore;
+class Gate;
+class Locator;
+class StateFolder;
+class StudyRunner;
 class StudyStore;
 
-std::unique_ptr<grpc::Service> FilesEndpoint(const FileStore& files);
-std::unique_ptr<grpc::Service> StudiesEndpoint(StudyStore& studies, const FileStore& files);
-std::unique_ptr<grpc::Service> ModelsEndpoint(Engine& engine, const StudyStore& studies,
-                                              const FileStore& files);
+// What the handlers call. It must outlive them.
+struct Backend {
+  Gate& gate;
+  Engine& engine;
+  const StateFolder& state;
+  const FileStore& files;
+  const StudyStore& studies;
+  const Locator& locator;
+  StudyRunner& runner;
+};
+
+// The gRPC services. Their handlers only convert and call.
+std::unique_ptr<grpc::Service> FilesEndpoint(const Backend& backend);
+std::unique_ptr<grpc::Service> StudiesEndpoint(const Backend& backend);
+std::unique_ptr<grpc::Service> ModelsEndpoint(const Backend& backend);
 
 }  // namespace ensig

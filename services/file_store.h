@@ -1,43 +1,40 @@
 #pragma once
 
-#include <filesystem>
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "absl/status/statusor.h"
 #include "ensig/v1/files.pb.h"
+#include "services/server.h"
+#include "services/state_folder.h"
 
 namespace ensig {
 
-// Uploaded files, each named by the SHA-256 of its content. Safe to call from any thread.
+// Each caller's uploads. Equal files are stored once, but nobody can tell that another has one.
+// Safe to call from any thread.
 class FileStore {
  public:
-  using FindResult = std::function<absl::StatusOr<std::filesystem::path>(const std::string& study,
-                                                                         const std::string& name)>;
-
-  // Only a service that is private to its caller's process may allow paths.
-  FileStore(std::filesystem::path folder, bool allow_paths, FindResult find_result)
-      : folder_(std::move(folder)),
-        allow_paths_(allow_paths),
-        find_result_(std::move(find_result)) {}
+  FileStore(StateFolder& state, const ServerLimits& limits) : state_(state), limits_(limits) {}
 
   // `next` sets the next chunk and returns true, returns false at the end, or fails.
   absl::StatusOr<v1::StoredFile> Add(
-      absl::FunctionRef<absl::StatusOr<bool>(std::string&)> next) const;
-  absl::StatusOr<v1::StoredFile> Get(const std::string& sha256) const;
+      const std::string& owner,
+      absl::FunctionRef<absl::StatusOr<bool>(v1::UploadFileRequest&)> next) const;
+  absl::StatusOr<v1::StoredFile> Get(const std::string& owner, const std::string& sha256) const;
   // In the order of their digests.
-  std::vector<v1::StoredFile> List(const std::string& after, int count) const;
-  absl::Status Delete(const std::string& sha256) const;
+  absl::StatusOr<std::vector<v1::StoredFile>> List(const std::string& owner,
+                                                   const std::string& after, int count) const;
+  // Studies that use the file keep it until they end.
+  absl::Status Delete(const std::string& owner, const std::string& sha256) const;
 
-  // Gives every File of a request the path that the library reads it from.
-  absl::Status Locate(google::protobuf::Message& request) const;
+  // What is left of the owner's quota after uploads and results. Refuses if nothing is.
+  absl::StatusOr<int64_t> Room(const std::string& owner) const;
 
  private:
-  std::filesystem::path folder_;
-  bool allow_paths_;
-  FindResult find_result_;
+  absl::Status OverQuota() const;
+
+  StateFolder& state_;
+  ServerLimits limits_;
 };
 
 }  // namespace ensig

@@ -1,26 +1,30 @@
+#include <utility>
+
 #include "actors/engine.h"
 #include "ensig/application/encode.h"
 #include "ensig/application/explain.h"
 #include "ensig/application/predict.h"
 #include "ensig/application/scan.h"
 #include "ensig/application/variants.h"
-#include "ensig/genome/selection.h"
+#include "ensig/study/request_files.h"
 #include "ensig/v1/models.grpc.pb.h"
 #include "services/calls.h"
 #include "services/endpoints.h"
-#include "services/file_store.h"
-#include "services/study_store.h"
+#include "services/gate.h"
+#include "services/locator.h"
+#include "services/model_cache.h"
 
 namespace ensig {
 namespace {
 
 template <typename Response, typename Writer>
-Engine::Client ClientOf(const grpc::ServerContext* call, Writer* writer) {
+Engine::Client ClientOf(Caller& caller, Writer* writer) {
   return {.write =
-              [writer](const google::protobuf::Message& response) {
-                return writer->Write(dynamic_cast<const Response&>(response));
+              [&caller, writer](const google::protobuf::Message& response) {
+                return caller.Await(
+                    [&] { return writer->Write(dynamic_cast<const Response&>(response)); });
               },
-          .gone = [call] { return call->IsCancelled(); }};
+          .gone = [&caller] { return caller.gone(); }};
 }
 
 class OneTask final : public Job {
@@ -34,31 +38,34 @@ class OneTask final : public Job {
   Task task_;
 };
 
-class Models final : public v1::ModelsService::Service {
+class Models final : public v1::ModelsService::Service, Backend {
  public:
-  Models(Engine& engine, const StudyStore& studies, const FileStore& files)
-      : engine_(engine), studies_(studies), files_(files) {}
+  explicit Models(const Backend& backend) : Backend(backend), cache_(memory() / 32) {}
 
   grpc::Status Predict(
       grpc::ServerContext* call,
       grpc::ServerReaderWriter<v1::PredictResponse, v1::PredictRequest>* stream) override {
-    return Serve([&]() -> absl::Status {
-      v1::PredictRequest request;
-      if (!stream->Read(&request) || !request.has_model()) {
-        return BadInput("the first message needs a model");
-      }
-      ENSIG_RETURN_IF_ERROR(files_.Locate(request));
-      ENSIG_ASSIGN_OR_RETURN(const auto predictor, Predictor::Load(SourceOf(request.model())));
-      const Engine::Client client = ClientOf<v1::PredictResponse>(call, stream);
-      if (request.has_source()) {
-        if (!request.sequences().empty()) return BadInput("give either a source or sequences");
-        return engine_.Stream(PredictFileJob(predictor, request.source(), memory()), client);
-      }
-      for (bool more = true; more; more = stream->Read(&request)) {
-        ENSIG_RETURN_IF_ERROR(PredictBatch(predictor, std::move(request), client));
-      }
-      return absl::OkStatus();
-    });
+    return gate.Serve<v1::PredictRequest>(
+        call, Gate::kNewWork, [&](Caller& caller) -> absl::Status {
+          v1::PredictRequest request;
+          const auto read = [&] { return stream->Read(&request); };
+          if (!caller.Await(read) || !request.has_model())
+            return InField("model", BadInput("the first message needs a model"));
+          ENSIG_RETURN_IF_ERROR(locator.Locate(caller.name(), request));
+          ENSIG_ASSIGN_OR_RETURN(const auto predictor, cache_.Load(request.model()));
+          const Engine::Client client = ClientOf<v1::PredictResponse>(caller, stream);
+          if (request.has_source()) {
+            if (!request.sequences().empty())
+              return InField("sequences", BadInput("give either a source or sequences"));
+            return engine.Stream(PredictFileJob(predictor, request.source(), memory()), client,
+                                 GenomeReadingBytes(request.source().genome()));
+          }
+          for (bool more = true; more; more = caller.Await(read)) {
+            ENSIG_RETURN_IF_ERROR(
+                InField("sequences", PredictBatch(predictor, std::exchange(request, {}), client)));
+          }
+          return absl::OkStatus();
+        });
   }
 
   grpc::Status Scan(grpc::ServerContext* call, const v1::ScanRequest* request,
@@ -81,49 +88,64 @@ class Models final : public v1::ModelsService::Service {
     return Stream(call, *request, writer, WeightsJob);
   }
 
-  grpc::Status ListModels(grpc::ServerContext* /*call*/, const v1::ListModelsRequest* request,
-                          v1::ListModelsResponse* response) override {
-    return Serve([&] {
-      google::protobuf::RepeatedPtrField<v1::Study> studies;
-      response->set_next_page_token(FillPage(studies_, *request, studies, &v1::Study::id));
-      for (const v1::Study& study : studies) {
-        for (const std::string& name : study.end().files()) {
-          if (!name.ends_with(".ensig")) continue;
-          v1::File& model = *response->add_models();
-          model.set_study(study.id());
-          model.set_name(name);
-        }
-      }
-      return absl::OkStatus();
-    });
-  }
-
-  grpc::Status DescribeModel(grpc::ServerContext* /*call*/, const v1::DescribeModelRequest* request,
-                             v1::DescribeModelResponse* response) override {
-    return Serve([&]() -> absl::Status {
-      v1::File file = request->model();
-      ENSIG_RETURN_IF_ERROR(files_.Locate(file));
-      ENSIG_ASSIGN_OR_RETURN(const auto predictor, Predictor::Load(SourceOf(file)));
-      *response->mutable_model() = predictor->model();
-      return absl::OkStatus();
-    });
-  }
-
   grpc::Status Encode(grpc::ServerContext* call, const v1::EncodeRequest* request,
                       grpc::ServerWriter<v1::EncodeResponse>* writer) override {
     return Stream(call, *request, writer, EncodeJob);
   }
 
+  grpc::Status ListModels(grpc::ServerContext* call, const v1::ListModelsRequest* request,
+                          v1::ListModelsResponse* response) override {
+    return gate.Serve<v1::ListModelsRequest>(
+        call, Gate::kFollowUp, [&](const Caller& caller) -> absl::Status {
+          for (const auto& [name, path] : locator.models()) {
+            if (request->page_token().empty()) response->add_models()->set_offered(name);
+          }
+          google::protobuf::RepeatedPtrField<v1::Study> page;
+          ENSIG_ASSIGN_OR_RETURN(*response->mutable_next_page_token(),
+                                 FillPage(studies, caller.name(), *request, page, &v1::Study::id));
+          for (const v1::Study& study : page) {
+            for (const std::string& name : study.end().files()) {
+              if (!name.ends_with(".ensig")) continue;
+              v1::File& model = *response->add_models();
+              model.set_study(study.id());
+              model.set_name(name);
+            }
+          }
+          return absl::OkStatus();
+        });
+  }
+
+  grpc::Status DescribeModel(grpc::ServerContext* call, const v1::DescribeModelRequest* request,
+                             v1::DescribeModelResponse* response) override {
+    return gate.Serve<v1::DescribeModelRequest>(
+        call, Gate::kFollowUp, [&](const Caller& caller) -> absl::Status {
+          v1::File file = request->model();
+          ENSIG_RETURN_IF_ERROR(InField("model", locator.Locate(caller.name(), file)));
+          ENSIG_ASSIGN_OR_RETURN(const auto predictor, cache_.Load(file));
+          *response->mutable_model() = predictor->model();
+          return absl::OkStatus();
+        });
+  }
+
  private:
-  int64_t memory() const { return engine_.budget().memory_bytes; }
+  int64_t memory() const { return engine.budget().memory_bytes; }
+
+  // The genome that a job holds in memory. A scan streams a whole one.
+  static v1::File HeldGenome(const v1::ScanRequest& request) {
+    return request.has_regions() ? request.genome() : v1::File();
+  }
+  static v1::File HeldGenome(const v1::ScoreVariantsRequest& request) { return request.genome(); }
+  static v1::File HeldGenome(const v1::ExportWeightsRequest& /*request*/) { return {}; }
+  static v1::File HeldGenome(const auto& request) { return request.source().genome(); }
 
   template <typename Request, typename Response, typename MakeJob>
-  grpc::Status Stream(const grpc::ServerContext* call, Request request,
+  grpc::Status Stream(grpc::ServerContext* call, Request request,
                       grpc::ServerWriter<Response>* writer, MakeJob make_job) {
-    return Serve([&]() -> absl::Status {
-      ENSIG_RETURN_IF_ERROR(files_.Locate(request));
+    return gate.Serve<Request>(call, Gate::kNewWork, [&](Caller& caller) -> absl::Status {
+      ENSIG_RETURN_IF_ERROR(locator.Locate(caller.name(), request));
       ENSIG_ASSIGN_OR_RETURN(const std::shared_ptr<Job> job, make_job(request, memory()));
-      return engine_.Stream(job, ClientOf<Response>(call, writer));
+      return engine.Stream(job, ClientOf<Response>(caller, writer),
+                           GenomeReadingBytes(HeldGenome(request)));
     });
   }
 
@@ -135,7 +157,7 @@ class Models final : public v1::ModelsService::Service {
     Job::Task task = [predictor, request = std::move(request)](const Context& context) {
       return PredictSequences(*predictor, request, context);
     };
-    if (!is_small) return engine_.Stream(std::make_shared<OneTask>(std::move(task)), client);
+    if (!is_small) return engine.Stream(std::make_shared<OneTask>(std::move(task)), client);
     ENSIG_ASSIGN_OR_RETURN(const Responses responses, task(Context()));
     for (const auto& response : responses) {
       if (!client.write(*response)) return absl::CancelledError("the client has gone");
@@ -143,16 +165,13 @@ class Models final : public v1::ModelsService::Service {
     return absl::OkStatus();
   }
 
-  Engine& engine_;
-  const StudyStore& studies_;
-  const FileStore& files_;
+  ModelCache cache_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> ModelsEndpoint(Engine& engine, const StudyStore& studies,
-                                              const FileStore& files) {
-  return std::make_unique<Models>(engine, studies, files);
+std::unique_ptr<grpc::Service> ModelsEndpoint(const Backend& backend) {
+  return std::make_unique<Models>(backend);
 }
 
 }  // namespace ensig

@@ -1,176 +1,170 @@
 #include "services/study_store.h"
 
-#include <google/protobuf/util/message_differencer.h>
-
-#include <fstream>
-#include <utility>
-
-#include "absl/random/random.h"
-#include "absl/time/clock.h"
-#include "ensig/report/folder.h"
+#include "ensig/runtime/status.h"
 #include "ensig/study/request_files.h"
-#include "ensig/study/spec.h"
 #include "ensig/text/line_reader.h"
-#include "ensig/text/output_file.h"
+#include "services/sha256.h"
 
 namespace ensig {
 namespace {
 
-constexpr const char* kRecordFile = "study.pb";
+template <typename Message, typename... Values>
+absl::StatusOr<std::vector<Message>> Select(Database& database, const char* text,
+                                            const Values&... values) {
+  std::vector<Message> messages;
+  ENSIG_RETURN_IF_ERROR(database.Read([&](Sql& sql) {
+    for (const std::string& bytes : sql.Texts(text, values...))
+      messages.push_back(Parsed<Message>(bytes));
+  }));
+  return messages;
+}
 
 }  // namespace
 
-StudyLog::StudyLog(v1::Study study, std::filesystem::path folder) : folder_(std::move(folder)) {
-  *record_.mutable_study() = std::move(study);
+absl::Status StudyStore::Add(const std::string& owner, const v1::Study& study,
+                             v1::StudySpec plan) const {
+  return state_.database().Write([&](Sql& sql) {
+    sql.Run("INSERT INTO studies VALUES (?, ?, ?, ?, ?, ?)", study.id(), owner, study.request_id(),
+            std::string(ENSIG_VERSION), plan, study);
+    ForEachFile(plan, [&](const v1::File& file) {
+      if (file.path().empty())
+        sql.Run("INSERT INTO study_files VALUES (?, NULL, ?, 0)", study.id(), file.sha256());
+      return absl::OkStatus();
+    }).IgnoreError();
+  });
 }
 
-absl::StatusOr<std::shared_ptr<StudyLog>> StudyLog::Load(const std::filesystem::path& folder) {
-  auto log = std::make_shared<StudyLog>(v1::Study(), folder);
-  std::ifstream file(folder / kRecordFile, std::ios::binary);
-  if (!file || !log->record_.ParseFromIstream(&file) || !log->record_.study().has_end()) {
-    return absl::NotFoundError("the study never ended");
-  }
-  return log;
+absl::StatusOr<v1::Study> StudyStore::Get(const std::string& owner, const std::string& id) const {
+  ENSIG_ASSIGN_OR_RETURN(
+      std::vector<v1::Study> found,
+      Select<v1::Study>(state_.database(), "SELECT study FROM studies WHERE owner = ? AND id = ?",
+                        owner, id));
+  if (found.empty()) return absl::NotFoundError(fmt::format("no study has the id {}", Quoted(id)));
+  return std::move(found.front());
 }
 
-v1::Study StudyLog::Snapshot() const {
-  const std::scoped_lock lock(mutex_);
-  return record_.study();
+absl::StatusOr<std::vector<v1::Study>> StudyStore::OfRequest(const std::string& owner,
+                                                             const std::string& request_id) const {
+  if (request_id.empty()) return std::vector<v1::Study>();
+  return Select<v1::Study>(state_.database(),
+                           "SELECT study FROM studies WHERE owner = ? AND request_id = ?", owner,
+                           request_id);
 }
 
-void StudyLog::Start(Engine& engine, const v1::StudySpec& located) {
-  const std::scoped_lock lock(mutex_);
-  cancel_ =
-      engine.StartStudy(located, results(), [this](v1::Event event) { Publish(std::move(event)); });
+absl::StatusOr<std::vector<v1::Study>> StudyStore::List(const std::string& owner,
+                                                        const std::string& after, int count) const {
+  return Select<v1::Study>(
+      state_.database(), "SELECT study FROM studies WHERE owner = ? AND id > ? ORDER BY id LIMIT ?",
+      owner, after, count);
 }
 
-void StudyLog::Publish(v1::Event event) {
-  const std::scoped_lock lock(mutex_);
-  event.set_number(record_.events_size() + 1);
-  event.set_seconds(
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count());
-  v1::Event& added = *record_.add_events() = std::move(event);
-  if (added.has_end()) {
-    cancel_ = nullptr;
-    *record_.mutable_study()->mutable_end() = added.end();
-    if (const absl::Status saved = WriteFile(folder_ / kRecordFile, record_.SerializeAsString());
-        !saved.ok() && added.end().code() == 0) {
-      added.mutable_end()->set_code(static_cast<int>(saved.code()));
-      added.mutable_end()->set_message(std::string(saved.message()));
-      added.mutable_end()->clear_files();
-      *record_.mutable_study()->mutable_end() = added.end();
-    }
-    std::error_code ignored;
-    if (added.end().code() != 0) std::filesystem::remove_all(results(), ignored);
-  }
-  changed_.notify_all();
-}
-
-void StudyLog::Cancel() {
-  std::unique_lock lock(mutex_);
-  if (cancel_) cancel_();
-  changed_.wait(lock, [&] { return record_.study().has_end(); });
-}
-
-void StudyLog::Remove() {
-  Cancel();
-  std::filesystem::remove(folder_ / kRecordFile);
-  std::filesystem::remove_all(folder_);
-}
-
-std::vector<v1::Event> StudyLog::EventsAfter(int64_t after, bool& ended) const {
-  constexpr int64_t kMost = 256;
-  std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, std::chrono::milliseconds(100),
-                    [&] { return record_.events_size() > after || record_.study().has_end(); });
-  const int64_t first = std::min<int64_t>(after, record_.events_size());
-  const int64_t last = std::min<int64_t>(first + kMost, record_.events_size());
-  ended = record_.study().has_end() && last == record_.events_size();
-  return {record_.events().begin() + first, record_.events().begin() + last};
-}
-
-StudyStore::StudyStore(std::filesystem::path folder, Engine& engine)
-    : folder_(std::move(folder)), engine_(engine) {
-  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
-    const auto log = StudyLog::Load(entry.path());
-    if (!log.ok()) continue;
-    const v1::Study study = (*log)->Snapshot();
-    studies_[study.id()] = *log;
-    if (!study.request_id().empty()) id_of_request_[study.request_id()] = study.id();
-  }
-}
-
-absl::StatusOr<std::shared_ptr<StudyLog>> StudyStore::Create(const v1::StudySpec& spec,
-                                                             const std::string& request_id) {
-  ENSIG_RETURN_IF_ERROR(CheckRange("the length of request_id", request_id.size(), 0U, 200U));
-  ENSIG_ASSIGN_OR_RETURN(const v1::StudySpec resolved, ResolveSpec(spec));
-  v1::Study study;
-  *study.mutable_spec() = WithoutPaths(resolved);
-  const std::scoped_lock lock(mutex_);
-  if (closed_) return absl::UnavailableError("the service is shutting down");
-  if (const auto earlier = id_of_request_.find(request_id); earlier != id_of_request_.end()) {
-    const std::shared_ptr<StudyLog>& log = studies_.at(earlier->second);
-    if (google::protobuf::util::MessageDifferencer::Equals(log->Snapshot().spec(), study.spec())) {
-      return log;
-    }
-    return absl::AlreadyExistsError("request_id was already used for another spec");
-  }
-  const absl::Time now = absl::Now();
-  study.set_id(fmt::format("{:013x}{:04x}", absl::ToUnixMicros(now),
-                           absl::Uniform<uint16_t>(absl::BitGen())));
-  study.set_request_id(request_id);
-  study.set_created(absl::ToDoubleSeconds(now - absl::UnixEpoch()));
-  for (const std::string& file : PlannedFiles(resolved)) study.add_planned_files(file);
-  auto log = std::make_shared<StudyLog>(study, folder_ / study.id());
-  std::filesystem::create_directories(log->results());
-  studies_[study.id()] = log;
-  if (!request_id.empty()) id_of_request_[request_id] = study.id();
-  log->Start(engine_, resolved);
-  return log;
-}
-
-absl::StatusOr<std::shared_ptr<StudyLog>> StudyStore::Find(const std::string& id) const {
-  const std::scoped_lock lock(mutex_);
-  const auto found = studies_.find(id);
-  if (found == studies_.end()) {
-    return absl::NotFoundError(fmt::format("no study has the id {}", Quoted(id)));
-  }
-  return found->second;
-}
-
-absl::StatusOr<std::filesystem::path> StudyStore::FindResult(const std::string& id,
-                                                             const std::string& name) const {
-  ENSIG_ASSIGN_OR_RETURN(const std::shared_ptr<StudyLog> log, Find(id));
-  const v1::Study study = log->Snapshot();
+absl::StatusOr<std::string> StudyStore::FindResult(const std::string& owner, const std::string& id,
+                                                   const std::string& name) const {
+  std::vector<std::string> digests;
+  ENSIG_RETURN_IF_ERROR(state_.database().Read([&](Sql& sql) {
+    digests = sql.Texts(
+        "SELECT sha256 FROM studies JOIN study_files AS f ON f.study = id WHERE id = ? AND owner = "
+        "? AND plan IS NULL AND name = ?",
+        id, owner, name);
+  }));
+  if (!digests.empty()) return digests.front();
+  ENSIG_ASSIGN_OR_RETURN(const v1::Study study, Get(owner, id));
   if (!study.has_end()) return absl::FailedPreconditionError("the study is still running");
-  if (std::ranges::count(study.end().files(), name) == 0) {
-    return absl::NotFoundError(fmt::format("the study has no result {}", Quoted(name)));
-  }
-  return log->results() / name;
+  return InField("name",
+                 absl::NotFoundError(fmt::format("the study has no result {}", Quoted(name))));
 }
 
-std::vector<v1::Study> StudyStore::List(const std::string& after, int count) const {
-  const std::scoped_lock lock(mutex_);
-  std::vector<v1::Study> page;
-  for (auto at = studies_.upper_bound(after); at != studies_.end() && std::ssize(page) < count;
-       ++at) {
-    page.push_back(at->second->Snapshot());
-  }
-  return page;
-}
-
-absl::Status StudyStore::Delete(const std::string& id) {
-  ENSIG_ASSIGN_OR_RETURN(const std::shared_ptr<StudyLog> log, Find(id));
-  log->Remove();
-  const std::scoped_lock lock(mutex_);
-  if (studies_.erase(id) > 0) id_of_request_.erase(log->Snapshot().request_id());
+absl::Status StudyStore::Remove(const std::string& id) const {
+  std::vector<std::string> digests;
+  ENSIG_RETURN_IF_ERROR(state_.database().Tidy([&](Sql& sql) {
+    digests = sql.Texts("SELECT sha256 FROM study_files WHERE study = ?", id);
+    sql.Run("DELETE FROM studies WHERE id = ?", id);
+  }));
+  state_.Release(digests);
   return absl::OkStatus();
 }
 
-void StudyStore::Close() {
-  const std::scoped_lock lock(mutex_);
-  closed_ = true;
-  for (const auto& [id, log] : studies_) log->Cancel();
+absl::StatusOr<std::vector<StudyStore::Unfinished>> StudyStore::AllUnfinished() const {
+  std::vector<Unfinished> all;
+  ENSIG_RETURN_IF_ERROR(state_.database().Read([&](Sql& sql) {
+    SQLite::Statement query =
+        sql.Query("SELECT owner, study, plan FROM studies WHERE plan IS NOT NULL ORDER BY id");
+    while (query.executeStep()) {
+      all.push_back({query.getColumn(0).getString(),
+                     Parsed<v1::Study>(query.getColumn(1).getString()),
+                     Parsed<v1::StudySpec>(query.getColumn(2).getString())});
+    }
+  }));
+  return all;
+}
+
+absl::StatusOr<int64_t> StudyStore::Reopen(const std::string& id) const {
+  int64_t last = 0;
+  ENSIG_RETURN_IF_ERROR(state_.database().Write([&](Sql& sql) {
+    if (sql.Run("UPDATE studies SET version = ?2 WHERE id = ?1 AND version <> ?2", id,
+                std::string(ENSIG_VERSION)) > 0) {
+      sql.Run("DELETE FROM checkpoints WHERE study = ?", id);
+    }
+    last = sql.Number("SELECT max(number) FROM events WHERE study = ?", id);
+  }));
+  return last;
+}
+
+absl::Status StudyStore::ReadCheckpoints(const std::string& id,
+                                         StudyOrder::TakeCheckpoint take) const {
+  ENSIG_ASSIGN_OR_RETURN(
+      std::vector<v1::Checkpoint> all,
+      Select<v1::Checkpoint>(state_.database(),
+                             "SELECT checkpoint FROM checkpoints WHERE study = ?", id));
+  for (v1::Checkpoint& checkpoint : all) ENSIG_RETURN_IF_ERROR(take(std::move(checkpoint)));
+  return absl::OkStatus();
+}
+
+absl::Status StudyStore::Append(const std::string& id, const v1::Event& event,
+                                std::span<const CheckpointPointer> checkpoints) const {
+  return state_.database().Write([&](Sql& sql) {
+    sql.Run("INSERT INTO events VALUES (?, ?, ?)", id, event.number(), event);
+    for (const CheckpointPointer& checkpoint : checkpoints) {
+      if (checkpoint->has_outcome())
+        sql.Run("DELETE FROM checkpoints WHERE study = ? AND contrast = ?", id,
+                checkpoint->contrast());
+      sql.Run("INSERT INTO checkpoints VALUES (?, ?, ?)", id, checkpoint->contrast(), *checkpoint);
+    }
+  });
+}
+
+absl::StatusOr<std::vector<v1::Event>> StudyStore::EventsAfter(const std::string& id,
+                                                               int64_t after) const {
+  return Select<v1::Event>(
+      state_.database(),
+      "SELECT event FROM events WHERE study = ? AND number > ? ORDER BY number LIMIT 256", id,
+      after);
+}
+
+absl::Status StudyStore::KeepResult(const std::string& id,
+                                    const std::filesystem::path& draft) const {
+  ENSIG_ASSIGN_OR_RETURN(const std::string sha256, Sha256::OfFile(draft));
+  const auto bytes = static_cast<int64_t>(std::filesystem::file_size(draft));
+  const std::string name = draft.filename();
+  return state_.Keep(draft, sha256, [&](Sql& sql) {
+    sql.Run("DELETE FROM study_files WHERE study = ? AND name = ?", id, name);
+    sql.Run("INSERT INTO study_files VALUES (?, ?, ?, ?)", id, name, sha256, bytes);
+  });
+}
+
+absl::Status StudyStore::End(const v1::Study& study, const v1::Event& last) const {
+  const std::string& id = study.id();
+  std::vector<std::string> digests;
+  ENSIG_RETURN_IF_ERROR(state_.database().Tidy([&](Sql& sql) {
+    sql.Run("DELETE FROM checkpoints WHERE study = ?", id);
+    digests = sql.Texts(
+        "DELETE FROM study_files WHERE study = ? AND (name IS NULL OR ? <> 0) RETURNING sha256", id,
+        study.end().code());
+    sql.Run("INSERT INTO events VALUES (?, ?, ?)", id, last.number(), last);
+    sql.Run("UPDATE studies SET plan = NULL, study = ? WHERE id = ?", study, id);
+  }));
+  state_.Release(digests);
+  return absl::OkStatus();
 }
 
 }  // namespace ensig

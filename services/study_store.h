@@ -1,75 +1,57 @@
 #pragma once
 
-#include <chrono>
-#include <condition_variable>
-#include <filesystem>
-#include <functional>
-#include <map>
-#include <memory>
-#include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "actors/engine.h"
+#include "actors/study_order.h"
 #include "ensig/v1/studies.pb.h"
+#include "services/state_folder.h"
 
 namespace ensig {
 
-// One study's state and its log of events. Safe to call from any thread.
-class StudyLog {
- public:
-  StudyLog(v1::Study study, std::filesystem::path folder);
-
-  v1::Study Snapshot() const;
-  std::filesystem::path results() const { return folder_ / "results"; }
-
-  void Start(Engine& engine, const v1::StudySpec& located);
-  // Returns once the study has ended.
-  void Cancel();
-  void Remove();
-
-  // The events after number `after`, waiting a moment if there are none yet.
-  std::vector<v1::Event> EventsAfter(int64_t after, bool& ended) const;
-
-  // Of a study that an earlier server finished.
-  static absl::StatusOr<std::shared_ptr<StudyLog>> Load(const std::filesystem::path& folder);
-
- private:
-  void Publish(v1::Event event);
-
-  const std::filesystem::path folder_;
-  const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
-  mutable std::mutex mutex_;
-  mutable std::condition_variable changed_;
-  v1::StudyRecord record_;
-  std::function<void()> cancel_;
-};
-
-// The service's studies. Those that have ended outlast a restart. Safe to call from any thread.
+// The rows of studies, with their events, checkpoints and results. To a caller, another's study
+// does not exist. Safe to call from any thread.
 class StudyStore {
  public:
-  StudyStore(std::filesystem::path folder, Engine& engine);
+  struct Unfinished {
+    std::string owner;
+    v1::Study study;
+    v1::StudySpec plan;
+  };
 
-  // `spec` has its files located.
-  absl::StatusOr<std::shared_ptr<StudyLog>> Create(const v1::StudySpec& spec,
-                                                   const std::string& request_id);
-  absl::StatusOr<std::shared_ptr<StudyLog>> Find(const std::string& id) const;
-  absl::StatusOr<std::filesystem::path> FindResult(const std::string& id,
-                                                   const std::string& name) const;
+  explicit StudyStore(StateFolder& state) : state_(state) {}
+
+  // In `plan`, a file without a path is one of the state folder's, and is kept until the end.
+  absl::Status Add(const std::string& owner, const v1::Study& study, v1::StudySpec plan) const;
+  absl::StatusOr<v1::Study> Get(const std::string& owner, const std::string& id) const;
+  // Empty if there is none.
+  absl::StatusOr<std::vector<v1::Study>> OfRequest(const std::string& owner,
+                                                   const std::string& request_id) const;
   // Ids sort by age.
-  std::vector<v1::Study> List(const std::string& after, int count) const;
-  absl::Status Delete(const std::string& id);
+  absl::StatusOr<std::vector<v1::Study>> List(const std::string& owner, const std::string& after,
+                                              int count) const;
+  // The digest of one of its result files.
+  absl::StatusOr<std::string> FindResult(const std::string& owner, const std::string& id,
+                                         const std::string& name) const;
+  absl::Status Remove(const std::string& id) const;
 
-  // Cancels every study, and refuses new ones.
-  void Close();
+  // The rest serves studies that run.
+
+  absl::StatusOr<std::vector<Unfinished>> AllUnfinished() const;
+  // Drops checkpoints of another version, and returns the number of the last event.
+  absl::StatusOr<int64_t> Reopen(const std::string& id) const;
+  absl::Status ReadCheckpoints(const std::string& id, StudyOrder::TakeCheckpoint take) const;
+  absl::Status Append(const std::string& id, const v1::Event& event,
+                      std::span<const CheckpointPointer> checkpoints) const;
+  absl::StatusOr<std::vector<v1::Event>> EventsAfter(const std::string& id, int64_t after) const;
+  // Moves a file into the store, as the result of that name.
+  absl::Status KeepResult(const std::string& id, const std::filesystem::path& draft) const;
+  // `study` has its end, and `last` is the event that says so.
+  absl::Status End(const v1::Study& study, const v1::Event& last) const;
 
  private:
-  std::filesystem::path folder_;
-  Engine& engine_;
-  mutable std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<StudyLog>> studies_;
-  std::map<std::string, std::string> id_of_request_;
-  bool closed_ = false;
+  StateFolder& state_;
 };
 
 }  // namespace ensig

@@ -1,7 +1,9 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(ensig_library STATIC ${sources})
 include(report/page/page.cmake)
-target_include_directories(ensig_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(ensig_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_features(ensig_library PUBLIC cxx_std_20)
 # The kernels keep vectors in arrays, which needs their size at compile time; Arm uses NEON.
 target_compile_definitions(
   ensig_library
@@ -10,5 +12,6 @@ target_compile_definitions(
 target_link_libraries(
   ensig_library
   PUBLIC ensig_messages absl::btree absl::flat_hash_map absl::function_ref absl::statusor fmt::fmt
-  PRIVATE absl::flat_hash_set absl::random_random absl::strings Boost::headers Eigen3::Eigen hwy::hwy
-          hwy::hwy_contrib nlohmann_json::nlohmann_json PkgConfig::htslib PkgConfig::xxhash)
+  PRIVATE absl::flat_hash_set absl::random_random absl::strings hwy::hwy hwy::hwy_contrib
+          PkgConfig::htslib PkgConfig::xxhash
+          "$<BUILD_INTERFACE:Boost::headers;Eigen3::Eigen;nlohmann_json::nlohmann_json>")

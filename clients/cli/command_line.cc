@@ -4,6 +4,8 @@
 #include <map>
 
 #include "clients/cli/flags.h"
+#include "clients/cli/progress.h"
+#include "clients/cli/reference.h"
 #include "ensig/runtime/status.h"
 
 namespace ensig {
@@ -23,23 +25,13 @@ void AsStudy(CLI::App& app, Invocation& invocation) {
 }
 
 void AddServer(CLI::App& app, Invocation& invocation) {
-  app.add_option("--server", invocation.server, "The server that holds the studies")
-      ->type_name("HOST:PORT")
-      ->required();
+  AddClientFlags(app, invocation);
+  app.get_option("--server")->required();
 }
 
 void AddStudyId(CLI::App& app, Invocation& invocation) {
   app.add_option("ID", invocation.study_id, "From `ensig studies list`")->type_name("")->required();
   AddServer(app, invocation);
-}
-
-void AddListenFlags(CLI::App& app, Invocation& invocation) {
-  app.add_option("--listen", invocation.service.listen,
-                 "A loopback address (default 127.0.0.1:7464); port 0 picks a free one")
-      ->type_name("HOST:PORT");
-  app.add_option("--state", invocation.service.state,
-                 "Where uploads and results are kept (default: a temporary folder)")
-      ->type_name("DIR");
 }
 
 std::vector<Command> Commands() {
@@ -129,11 +121,21 @@ std::vector<Command> Commands() {
        "--motif GGAA --motif TGAC --out simulated",
        {AddSimulationFlags, AsStudy<v1::ANALYSIS_SIMULATE>},
        RunStudy},
+      {"merge",
+       "Finish a study from its shards",
+       "shards/* --out atlas",
+       {AddShards, AddOutputFlags, AddServiceFlags},
+       MergeShards},
       {"serve",
        "Run the gRPC service",
        "--listen 127.0.0.1:7464 --state state",
-       {AddListenFlags, AddResourceFlags},
+       {AddServerFlags, AddResourceFlags},
        RunServer},
+      {"health",
+       "Succeed if a server is ready",
+       "--http 127.0.0.1:7465",
+       {AddHealthFlags},
+       CheckHealth},
       {"studies list",
        "List a server's studies",
        "--server 127.0.0.1:7464",
@@ -183,6 +185,9 @@ absl::Status RunCommandLine(int argc, const char* const* argv) {
     for (const auto add_flags : command.flags) add_flags(*app, invocations[apps.size()]);
     apps.push_back(app);
   }
+  const CLI::Option* wants_manual = root.add_flag("--man")->description("Print the man page");
+  const CLI::Option* wants_completion =
+      root.add_flag("--completion")->description("Print the script for bash's completion");
   try {
     root.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -192,6 +197,8 @@ absl::Status RunCommandLine(int argc, const char* const* argv) {
     root.exit(error);
     return absl::OkStatus();
   }
+  if (*wants_manual) return Print(ManPage(root));
+  if (*wants_completion) return Print(BashCompletion(root));
   for (size_t i = 0; i < commands.size(); ++i) {
     if (apps[i]->parsed()) return commands[i].run(invocations[i]);
   }

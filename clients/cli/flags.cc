@@ -277,42 +277,4 @@ void AddSimulationFlags(CLI::App& app, Invocation& invocation) {
                       [&](double share) { simulation.set_gc(share); });
 }
 
-void AddOutputFlags(CLI::App& app, Invocation& invocation) {
-  Section flags(app, "Running");
-  flags.Value<std::string>("-o,--out", "DIR", "The folder for the results",
-                           [&](const auto& path) { invocation.out = path; });
-  flags.Flag("--overwrite", "Replace another study's results there",
-             [&] { invocation.overwrite = true; });
-  flags.Flag("-q,--quiet", "Show no progress", [&] { invocation.quiet = true; });
-}
-
-void AddResourceFlags(CLI::App& app, Invocation& invocation) {
-  Section flags(app, "Running");
-  flags.Value<int>("--threads", "N", "Cores to use (default: all that are allowed)",
-                   [&](int n) { invocation.service.threads = n; });
-  flags
-      .Value<int64_t>("--memory", "SIZE",
-                      "Memory to use, such as 8G (default: all that is allowed)",
-                      [&](int64_t bytes) { invocation.service.memory_bytes = bytes; })
-      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""));
-}
-
-void AddServiceFlags(CLI::App& app, Invocation& invocation) {
-  AddResourceFlags(app, invocation);
-  Section(app, "Running")
-      .Value<std::string>("--server", "HOST:PORT", "Work on this server, with its cores and memory",
-                          [&](const auto& address) { invocation.server = address; });
-}
-
-void AddStudyFlags(CLI::App& app, Invocation& invocation, v1::Analysis analysis) {
-  invocation.spec.set_analysis(analysis);
-  AddOutputFlags(app, invocation);
-  Section flags(app, "Running");
-  flags.Value<uint32_t>("--seed", "N", "For every random choice (default 1)",
-                        [&](uint32_t seed) { invocation.spec.set_seed(seed); });
-  flags.Flag("--dry-run", "Only check the inputs and estimate the cost",
-             [&] { invocation.spec.set_dry_run(true); });
-  AddServiceFlags(app, invocation);
-}
-
 }  // namespace ensig

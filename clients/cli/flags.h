@@ -30,9 +30,13 @@ void AddTrainingFlags(CLI::App& app, Invocation& invocation);
 void AddSimulationFlags(CLI::App& app, Invocation& invocation);
 void AddOutputFlags(CLI::App& app, Invocation& invocation);
 void AddResourceFlags(CLI::App& app, Invocation& invocation);
-// --threads, --memory and --server.
+void AddClientFlags(CLI::App& app, Invocation& invocation);
+void AddServerFlags(CLI::App& app, Invocation& invocation);
+void AddHealthFlags(CLI::App& app, Invocation& invocation);
+void AddShards(CLI::App& app, Invocation& invocation);
+// The resource and client flags.
 void AddServiceFlags(CLI::App& app, Invocation& invocation);
-// --seed, --dry-run, and the output and service flags.
+// --seed, --dry-run, --shard, and the output and service flags.
 void AddStudyFlags(CLI::App& app, Invocation& invocation, v1::Analysis analysis);
 
 }  // namespace ensig

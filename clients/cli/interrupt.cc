@@ -1,5 +1,8 @@
 #include "clients/cli/interrupt.h"
 
+#include <unistd.h>
+
+#include <atomic>
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
@@ -14,6 +17,7 @@ struct Interrupts {
   std::stop_source source;
   std::mutex mutex;
   std::function<void()> clean_up;
+  std::atomic<std::chrono::seconds> delay = std::chrono::seconds(2);
 };
 
 // Never destroyed, since the watching thread outlives main().
@@ -41,7 +45,7 @@ void WatchForInterrupts() {
     int signal = 0;
     sigwait(&signals, &signal);
     State().source.request_stop();
-    std::this_thread::sleep_for(std::chrono::seconds(2));
+    std::this_thread::sleep_for(State().delay.load());
     const std::scoped_lock lock(State().mutex);
     if (State().clean_up) State().clean_up();
     std::_Exit(1);
@@ -56,7 +60,15 @@ void AwaitInterrupt() {
   interrupted.acquire();
 }
 
-void BeforeForcedExit(std::function<void()> clean_up) {
+void InterruptAtEndOfInput() {
+  std::thread([] {
+    for (char byte = 0; read(STDIN_FILENO, &byte, 1) > 0;) continue;
+    kill(getpid(), SIGTERM);
+  }).detach();
+}
+
+void BeforeForcedExit(std::function<void()> clean_up, std::chrono::seconds delay) {
+  State().delay = delay;
   const std::scoped_lock lock(State().mutex);
   State().clean_up = std::move(clean_up);
 }

@@ -16,6 +16,17 @@ struct ScanOptions {
   bool whole_windows = false;
 };
 
+struct ClientOptions {
+  std::string server;  // If empty, the service runs inside this process.
+  // Files.
+  std::string token_file;
+  std::string tls_ca;
+  std::string tls_certificate;
+  std::string tls_key;
+  bool plaintext = false;
+  int reconnect_seconds = 120;
+};
+
 // A parsed command line. Its files have a name and a path, but no digest yet.
 struct Invocation {
   v1::StudySpec spec;
@@ -26,12 +37,15 @@ struct Invocation {
   std::string out;
   bool overwrite = false;
   bool quiet = false;
-  std::string server;  // If empty, the service runs inside this process.
+  bool stop_with_input = false;
+  ClientOptions client;
   ServerOptions service;
 };
 
 // What the commands do.
 absl::Status RunStudy(const Invocation& invocation);
+absl::Status MergeShards(const Invocation& invocation);
+absl::Status CheckHealth(const Invocation& invocation);
 absl::Status ListStudies(const Invocation& invocation);
 absl::Status WatchStudy(const Invocation& invocation);
 absl::Status CancelStudy(const Invocation& invocation);

@@ -3,14 +3,17 @@
 #include <exception>
 #include <iostream>
 
+#include "absl/strings/match.h"
 #include "absl/synchronization/mutex.h"
 #include "clients/cli/command_line.h"
 #include "clients/cli/interrupt.h"
+#include "ensig/runtime/status.h"
 
 namespace {
 
-int ExitStatus(absl::StatusCode code) {
-  switch (code) {
+int ExitStatus(const absl::Status& status) {
+  if (absl::StartsWith(status.message(), ensig::kDiskFull)) return 1;
+  switch (status.code()) {
     case absl::StatusCode::kOk:
       return 0;
     case absl::StatusCode::kInvalidArgument:
@@ -44,5 +47,5 @@ int main(int argc, char** argv) {
     std::cerr << "ensig: " << (absl::IsUnavailable(status) ? "the server is unavailable: " : "")
               << status.message() << '\n';
   }
-  return ExitStatus(status.code());
+  return ExitStatus(status);
 }

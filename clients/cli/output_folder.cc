@@ -34,13 +34,6 @@ std::optional<v1::Summary> ReadSummary(const fs::path& folder) {
   return parsed && summary.has_study() ? std::optional(summary) : std::nullopt;
 }
 
-bool IsSameStudy(const v1::StudySpec& a, const v1::StudySpec& b) {
-  google::protobuf::util::MessageDifferencer differencer;
-  differencer.IgnoreField(v1::File::descriptor()->FindFieldByName("name"));
-  differencer.IgnoreField(v1::StudySpec::descriptor()->FindFieldByName("save_splits"));
-  return differencer.Compare(a, b);
-}
-
 bool IsInput(const fs::path& path, v1::StudySpec spec) {
   bool found = false;
   ForEachFile(spec, [&](const v1::File& file) {
@@ -51,7 +44,9 @@ bool IsInput(const fs::path& path, v1::StudySpec spec) {
   return found;
 }
 
-absl::Status CheckWritable(const fs::path& path) {
+}  // namespace
+
+absl::Status OutputFolder::CheckWritable(const fs::path& path) {
   fs::path existing = fs::absolute(path);
   std::error_code ignored;
   while (!fs::exists(existing, ignored)) existing = existing.parent_path();
@@ -62,16 +57,19 @@ absl::Status CheckWritable(const fs::path& path) {
                   existing.string());
 }
 
-}  // namespace
-
 absl::StatusOr<OutputFolder> OutputFolder::Claim(const Invocation& invocation,
                                                  const v1::Study& study) {
   OutputFolder folder;
   folder.invocation_ = &invocation;
   folder.path_ = invocation.out;
   ENSIG_RETURN_IF_ERROR(CheckWritable(folder.path_));
-  if (const std::optional<v1::Summary> earlier = ReadSummary(folder.path_)) {
-    if (!invocation.overwrite && !IsSameStudy(earlier->study(), study.spec())) {
+  std::optional<v1::Summary> earlier = ReadSummary(folder.path_ / kResumeFolder);
+  if (!earlier) earlier = ReadSummary(folder.path_);
+  if (earlier) {
+    const bool is_same = IsSameStudy(earlier->study(), study.spec()) &&
+                         google::protobuf::util::MessageDifferencer::Equals(
+                             earlier->study().shard(), study.spec().shard());
+    if (!invocation.overwrite && !is_same) {
       return BadInput("{} holds another study's results; choose another --out, or add --overwrite",
                       invocation.out);
     }
@@ -106,10 +104,13 @@ absl::Status OutputFolder::Fill(
     const v1::End& end,
     absl::FunctionRef<absl::Status(const std::string&, OutputFile&)> download) const {
   fs::create_directories(path_);
+  // A local command's drafts go with the rest of its unfinished work.
+  const fs::path resume = path_ / kResumeFolder;
+  const bool is_local = invocation_->client.server.empty();
   std::vector<OutputFile> drafts;
   for (const std::string& name : end.files()) {
     if (!IsPlainName(name)) return absl::InternalError("the server named a result " + Quoted(name));
-    ENSIG_ASSIGN_OR_RETURN(OutputFile draft, OutputFile::Create(path_));
+    ENSIG_ASSIGN_OR_RETURN(OutputFile draft, OutputFile::Create(is_local ? resume : path_));
     ENSIG_RETURN_IF_ERROR(download(name, draft));
     ENSIG_RETURN_IF_ERROR(draft.Finish());
     drafts.push_back(std::move(draft));
@@ -117,6 +118,11 @@ absl::Status OutputFolder::Fill(
   for (const std::string& name : earlier_files_) {
     if (std::ranges::count(end.files(), name) == 0) fs::remove(path_ / name);
   }
+  // The summary comes last, as the sign that all is there. If the command is killed before that, a
+  // repetition must know which of the files are its own.
+  if (is_local)
+    fs::copy_file(drafts.back().draft(), resume / kSummaryFile,
+                  fs::copy_options::overwrite_existing);
   for (int i = 0; i < end.files_size(); ++i) {
     ENSIG_RETURN_IF_ERROR(drafts[i].Commit(path_ / end.files(i)));
   }

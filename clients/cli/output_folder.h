@@ -11,10 +11,14 @@
 
 namespace ensig {
 
+// Inside --out, where a local command keeps its finished work until its results are in place.
+inline constexpr const char* kResumeFolder = ".ensig-resume";
+
 // The user's --out folder. It never replaces an input, and replaces anything but an earlier run of
 // the same study only with --overwrite.
 class OutputFolder {
  public:
+  static absl::Status CheckWritable(const std::filesystem::path& path);
   // Changes nothing yet.
   static absl::StatusOr<OutputFolder> Claim(const Invocation& invocation, const v1::Study& study);
 

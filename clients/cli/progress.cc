@@ -60,12 +60,23 @@ absl::Status ProgressDisplay::Show(const v1::Event& event) {
     ShowRun(event);
   } else if (event.has_progress()) {
     const v1::Progress& progress = event.progress();
-    if (progress.stage() == v1::STAGE_RUNS) runs_began_ = event.seconds();
+    if (progress.stage() == v1::STAGE_RUNS) {
+      runs_began_ = event.seconds();
+      done_before_ = progress.done();
+      if (done_before_ > 0)
+        ShowStatus(
+            fmt::format("resuming with {} of {} units done", done_before_, progress.total()));
+    }
+    if (progress.stage() == v1::STAGE_QUEUED)
+      ShowStatus("waiting for the server to have memory free");
     if (on_terminal_ && progress.stage() == v1::STAGE_INGESTION) ShowStatus("reading the inputs");
     if (on_terminal_ && progress.stage() == v1::STAGE_ENCODING) {
       ShowStatus(fmt::format("encoding {}/{} records", progress.done(), progress.total()));
     }
   } else {
+    if (event.has_prepared() && std::exchange(prepared_, true)) return absl::OkStatus();
+    if (event.has_contrast() && !concluded_.insert(event.contrast().contrast()).second)
+      return absl::OkStatus();
     ClearBar();
     PrintNotes(event.prepared().notes());
     if (event.has_prepared() && dry_run_) return Print(CostInWords(event.prepared()));
@@ -82,8 +93,12 @@ void ProgressDisplay::ShowRun(const v1::Event& event) {
   const v1::RunFinished& run = event.run();
   const double share =
       static_cast<double>(run.progress().done()) / static_cast<double>(run.progress().total());
+  const double each =
+      (event.seconds() - runs_began_) /
+      static_cast<double>(std::max<int64_t>(1, run.progress().done() - done_before_));
   const absl::Duration left = absl::Ceil(
-      absl::Seconds((event.seconds() - runs_began_) * (1 - share) / share), absl::Seconds(1));
+      absl::Seconds(each * static_cast<double>(run.progress().total() - run.progress().done())),
+      absl::Seconds(1));
   const std::string bar =
       on_terminal_
           ? fmt::format("[{:<{}}] ", std::string(static_cast<size_t>(share * kBarCells), '#'),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -36,6 +37,10 @@ class ProgressDisplay {
   bool dry_run_;
   bool on_terminal_;
   bool bar_shown_ = false;
+  // A study that resumes repeats some events.
+  bool prepared_ = false;
+  std::set<std::string> concluded_;
+  int64_t done_before_ = 0;
   double runs_began_ = 0;
   double next_update_ = 0;
 };

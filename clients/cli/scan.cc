@@ -48,7 +48,7 @@ absl::Status PrintScan(const Invocation& invocation) {
   ENSIG_RETURN_IF_ERROR(connection->Share(*request.mutable_model() = invocation.models.front()));
   ENSIG_RETURN_IF_ERROR(
       connection->ShareOnce(*request.mutable_genome() = invocation.spec.genome()));
-  Call call;
+  Call call(*connection);
   v1::ModelsService::Stub stub(connection->channel());
   BigWigTrack track;
   TableWriter candidates;

@@ -22,6 +22,12 @@ class Section {
     return app_.add_option_function<T>(name, set, help)->type_name(placeholder)->group(heading_);
   }
 
+  template <typename T>
+  CLI::Option* Into(const std::string& name, const std::string& placeholder,
+                    const std::string& help, T& target) {
+    return Value<T>(name, placeholder, help, [&target](const T& value) { target = value; });
+  }
+
   // May be given many times.
   void Each(const std::string& name, const std::string& placeholder, const std::string& help,
             const std::function<void(const std::string&)>& add) {

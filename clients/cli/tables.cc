@@ -77,7 +77,7 @@ absl::Status PrintPredictions(const Invocation& invocation) {
   v1::PredictRequest request;
   ENSIG_RETURN_IF_ERROR(connection->Share(*request.mutable_model() = invocation.models.front()));
   ENSIG_ASSIGN_OR_RETURN(*request.mutable_source(), ShareSource(*connection, invocation.spec));
-  Call call;
+  Call call(*connection);
   Stub stub(connection->channel());
   const auto stream = stub.Predict(&call);
   stream->WriteLast(request, {});
@@ -101,7 +101,7 @@ absl::Status PrintVariants(const Invocation& invocation) {
   ENSIG_RETURN_IF_ERROR(connection->ShareOnce(*request.mutable_variants() = invocation.variants));
   ENSIG_RETURN_IF_ERROR(
       connection->ShareOnce(*request.mutable_genome() = invocation.spec.genome()));
-  Call call;
+  Call call(*connection);
   Stub stub(connection->channel());
   TableWriter table;
   table.Row("chrom", "pos", "id", "ref", "alt", "model", "delta", "percentile", "status");
@@ -125,7 +125,7 @@ absl::Status PrintExplanations(const Invocation& invocation) {
   v1::ExplainRequest request;
   ENSIG_RETURN_IF_ERROR(connection->Share(*request.mutable_model() = invocation.models.front()));
   ENSIG_ASSIGN_OR_RETURN(*request.mutable_source(), ShareSource(*connection, invocation.spec));
-  Call call;
+  Call call(*connection);
   Stub stub(connection->channel());
   TableWriter table;
   table.Row("id", "position", "base", "contribution");
@@ -152,7 +152,7 @@ absl::Status PrintWeights(const Invocation& invocation) {
   ENSIG_ASSIGN_OR_RETURN(const auto connection, Connection::Open(invocation));
   v1::ExportWeightsRequest request;
   ENSIG_RETURN_IF_ERROR(connection->Share(*request.mutable_model() = invocation.models.front()));
-  Call call;
+  Call call(*connection);
   Stub stub(connection->channel());
   TableWriter table;
   table.Row("#kmer", "weight");
@@ -169,7 +169,7 @@ absl::Status PrintDescription(const Invocation& invocation) {
   ENSIG_ASSIGN_OR_RETURN(const auto connection, Connection::Open(invocation));
   v1::DescribeModelRequest request;
   ENSIG_RETURN_IF_ERROR(connection->Share(*request.mutable_model() = invocation.models.front()));
-  Call call;
+  Call call(*connection);
   v1::DescribeModelResponse response;
   ENSIG_RETURN_IF_ERROR(
       FromGrpc(Stub(connection->channel()).DescribeModel(&call, request, &response)));
@@ -191,7 +191,7 @@ absl::Status PrintFeatures(const Invocation& invocation) {
   }
   ENSIG_RETURN_IF_ERROR(connection->Share(request));
   ENSIG_ASSIGN_OR_RETURN(*request.mutable_source(), ShareSource(*connection, invocation.spec));
-  Call call;
+  Call call(*connection);
   Stub stub(connection->channel());
   TableWriter table;
   FractionFormatter formatter;

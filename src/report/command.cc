@@ -15,7 +15,7 @@ std::string Word(const std::string& text) {
     return absl::ascii_isalnum(c) || std::string_view("_-./:,+").find(c) != std::string_view::npos;
   };
   if (std::ranges::all_of(text, is_plain)) return text;
-  return "'" + absl::StrReplaceAll(text, {{"'", "'\\''"}}) + "'";
+  return fmt::format("'{}'", absl::StrReplaceAll(text, {{"'", "'\\''"}}));
 }
 
 std::string TextOf(const v1::File& file) {
@@ -31,14 +31,15 @@ class Line {
  public:
   explicit Line(const v1::StudySpec& spec) : text_("ensig " + CommandOf(spec.analysis())) {}
 
-  void Add(const std::string& word) { text_ += " " + Word(word); }
+  void Add(const std::string& word) { text_.append(" ").append(Word(word)); }
   void Flag(bool given, const std::string& flag) {
     if (given) Add(flag);
   }
   void Value(bool given, const std::string& flag, const auto& value) {
     if (!given) return;
     const std::string text = TextOf(value);
-    text_ += " " + flag + (text.starts_with('-') && text != "-" ? "=" : " ") + Word(text);
+    text_ +=
+        fmt::format(" {}{}{}", flag, text.starts_with('-') && text != "-" ? "=" : " ", Word(text));
   }
   void Each(const std::string& flag, const auto& values) {
     for (const auto& value : values) Value(true, flag, value);

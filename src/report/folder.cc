@@ -9,6 +9,7 @@
 #include "ensig/report/finding.h"
 #include "ensig/report/tables.h"
 #include "ensig/sequence/fasta.h"
+#include "ensig/study/shard.h"
 #include "ensig/study/spec.h"
 #include "ensig/study/summary.h"
 #include "ensig/text/output_file.h"
@@ -23,6 +24,7 @@ namespace {
 struct Results {
   const Study& study;
   std::span<const Outcome> outcomes;
+  const Ledger& ledger;
   const v1::Summary& summary;
   const Context& context;
 };
@@ -196,6 +198,16 @@ std::vector<ResultFile> ResultFiles(const v1::StudySpec& spec,
                                     std::span<const Contrast> contrasts) {
   std::vector<ResultFile> files;
   if (spec.dry_run()) return files;
+  const ResultFile summary = Text(std::string(kSummaryFile), [](const Results& results) {
+    return JsonOf(results.summary, /*indented=*/true);
+  });
+  if (spec.has_shard()) {
+    const auto write = [](const Results& results, OutputFile& file) {
+      WriteShard(results.study.spec, results.ledger, file);
+      return true;
+    };
+    return {{std::string(kShardFile), write}, summary};
+  }
   if (spec.analysis() == v1::ANALYSIS_SIMULATE) {
     files.push_back({"enhancers.fa", [](const Results& results, OutputFile& file) {
                        return WriteFasta(
@@ -236,9 +248,7 @@ std::vector<ResultFile> ResultFiles(const v1::StudySpec& spec,
   files.push_back(Text("ensig_mqc.json", [](const Results& results) {
     return MultiQcContent(results.summary, StemsOf(results.study.contrasts));
   }));
-  files.push_back(Text(std::string(kSummaryFile), [](const Results& results) {
-    return JsonOf(results.summary, /*indented=*/true);
-  }));
+  files.push_back(summary);
   return files;
 }
 
@@ -252,7 +262,7 @@ std::vector<std::string> PlannedFiles(const v1::StudySpec& spec,
 }
 
 absl::StatusOr<v1::Summary> WriteResults(const Study& study, std::span<const Outcome> outcomes,
-                                         const std::filesystem::path& folder,
+                                         const Ledger& ledger, const std::filesystem::path& folder,
                                          const Context& context) {
   ENSIG_ASSIGN_OR_RETURN(v1::Summary summary, Summarize(study, outcomes, context));
   AddStudyFinding(summary);
@@ -264,7 +274,7 @@ absl::StatusOr<v1::Summary> WriteResults(const Study& study, std::span<const Out
     ENSIG_RETURN_IF_ERROR(context.Check());
     ENSIG_ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(folder));
     ENSIG_ASSIGN_OR_RETURN(const bool exists,
-                           result.write({study, outcomes, summary, context}, file));
+                           result.write({study, outcomes, ledger, summary, context}, file));
     if (!exists) continue;
     ENSIG_RETURN_IF_ERROR(file.Commit(folder / result.name));
     summary.add_files(result.name);

@@ -141,6 +141,11 @@ std::vector<std::string> ClosingLines(const v1::Summary& summary) {
 
 void AddStudyFinding(v1::Summary& summary) {
   if (summary.study().dry_run()) return;
+  if (const v1::Shard& shard = summary.study().shard(); shard.count() > 0) {
+    summary.add_finding(fmt::format("Shard {} of {} is done; `ensig merge` joins them all.",
+                                    shard.index(), shard.count()));
+    return;
+  }
   if (!summary.consensus().rows().empty()) AddConsensus(summary);
   if (summary.has_atlas()) AddAtlas(summary);
   if (summary.study().analysis() == v1::ANALYSIS_COMPARE && summary.contrasts_size() > 1) {

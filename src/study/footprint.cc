@@ -55,7 +55,8 @@ absl::Status FitToBudget(Study& study, int64_t genome_bytes, const Budget& budge
   ENSIG_RETURN_IF_ERROR(CheckMemory(held + unit, budget));
   study.concurrent_fits =
       static_cast<int>(std::min<int64_t>(budget.threads, (budget.memory_bytes - held) / unit));
-  study.memory_bytes = std::max(record_bytes + genome_bytes, held + study.concurrent_fits * unit);
+  study.running_bytes = held + study.concurrent_fits * unit;
+  study.memory_bytes = std::max(record_bytes + genome_bytes, study.running_bytes);
   return absl::OkStatus();
 }
 

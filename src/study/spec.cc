@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "absl/strings/strip.h"
 #include "ensig/controls/simulation.h"
 #include "ensig/genome/fragments.h"
 #include "ensig/genome/selection.h"
@@ -93,7 +94,7 @@ absl::Status ResolveControls(v1::StudySpec& spec) {
 }  // namespace
 
 std::string DefaultName(const v1::File& file) {
-  std::filesystem::path path = file.name();
+  std::filesystem::path path = std::string(absl::StripPrefix(file.name(), "server:"));
   if (path.extension() == ".gz" || path.extension() == ".bgz") path = path.stem();
   return path.stem();
 }
@@ -105,11 +106,19 @@ absl::StatusOr<v1::StudySpec> ResolveSpec(v1::StudySpec spec) {
     return BadInput("analysis must be set, and every enumeration must hold a known value");
   }
   if (!spec.has_seed()) spec.set_seed(1);
+  if (spec.has_shard()) {
+    ENSIG_RETURN_IF_ERROR(CheckRange("the count of --shard", spec.shard().count(), 1, kMaxShards));
+    ENSIG_RETURN_IF_ERROR(
+        CheckRange("the index of --shard", spec.shard().index(), 1, spec.shard().count()));
+    if (!spec.shards().empty()) return BadInput("a merge takes no --shard");
+  }
   if (spec.analysis() == v1::ANALYSIS_SIMULATE) {
     v1::StudySpec own;
     own.set_analysis(spec.analysis());
     own.set_seed(spec.seed());
     own.set_dry_run(spec.dry_run());
+    if (spec.has_shard()) *own.mutable_shard() = spec.shard();
+    *own.mutable_shards() = spec.shards();
     ENSIG_RETURN_IF_ERROR(ResolveSimulation(*own.mutable_simulation() = spec.simulation()));
     return own;
   }

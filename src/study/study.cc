@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ensig/genome/selection.h"
+#include "ensig/study/shard.h"
 #include "ensig/study/spec.h"
 #include "src/study/cohort.h"
 #include "src/study/footprint.h"
@@ -36,6 +37,7 @@ Validation ValidationOf(const v1::StudySpec& spec) {
 absl::StatusOr<Study> Ingest(const v1::StudySpec& spec, const Budget& budget,
                              const Context& context) {
   Study study{.spec = spec, .validation = ValidationOf(spec)};
+  ENSIG_RETURN_IF_ERROR(CheckShards(spec));
   ENSIG_ASSIGN_OR_RETURN(const std::vector<MethodFeatures> feature_sets, LoadMethodFeatures(spec));
   if (spec.has_motifs()) {
     ENSIG_ASSIGN_OR_RETURN(study.motifs, ReadMotifs(SourceOf(spec.motifs())));
@@ -47,6 +49,7 @@ absl::StatusOr<Study> Ingest(const v1::StudySpec& spec, const Budget& budget,
   ENSIG_RETURN_IF_ERROR(context.Check());
   if (!study.contrasts.empty() && !feature_sets.empty())
     ENSIG_RETURN_IF_ERROR(PlanMethods(study, feature_sets));
+  ChooseUnits(study);
   ENSIG_RETURN_IF_ERROR(FitToBudget(study, genome_bytes, budget));
   for (FeatureTable& table : study.tables) {
     table.values = Matrix<float>(std::ssize(study.records), table.encoder.width(), Uninitialized());

@@ -13,11 +13,12 @@ absl::StatusOr<v1::Summary> Summarize(const Study& study, std::span<const Outcom
   v1::Summary summary;
   summary.set_version(ENSIG_VERSION);
   *summary.mutable_study() = WithoutPaths(study.spec);
+  summary.mutable_study()->clear_shards();
   CopyNotes(study.notes, *summary.mutable_notes());
   *summary.mutable_cost() = CostOf(study);
   for (const Outcome& outcome : outcomes) *summary.add_contrasts() = outcome.result;
   summary.mutable_skipped()->Add(study.skipped.begin(), study.skipped.end());
-  if (study.spec.dry_run()) return summary;
+  if (study.spec.dry_run() || study.spec.has_shard()) return summary;
   for (v1::Balance& balance : BalancesOf(study, context))
     *summary.add_balances() = std::move(balance);
   if (study.spec.analysis() == v1::ANALYSIS_ATLAS)

@@ -75,6 +75,11 @@ Unit UnitAt(const Study& study, int64_t index) {
           .run = static_cast<int>(index / methods % study.validation.runs)};
 }
 
+int64_t IndexOf(const Study& study, const Unit& unit) {
+  return (int64_t{unit.contrast} * study.validation.runs + unit.run) * std::ssize(study.methods) +
+         unit.method;
+}
+
 std::vector<Unit> IndependentRefits(const Study& study) {
   std::vector<Unit> units;
   for (int contrast = 0; contrast < std::ssize(study.contrasts); ++contrast) {

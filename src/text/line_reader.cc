@@ -88,6 +88,7 @@ absl::StatusOr<LineReader> LineReader::Open(const Source& source, std::string_vi
   hFILE* stream = hdopen(descriptor, "r");
   LineReader reader;
   reader.name_ = source.name;
+  reader.max_text_bytes_ = source.max_text_bytes;
   if (stream != nullptr) reader.file_.reset(bgzf_hopen(stream, "r"));
   if (!reader.file_) {
     stream != nullptr ? hclose_abruptly(stream) : static_cast<void>(close(descriptor));
@@ -115,6 +116,10 @@ bool LineReader::Refill() {
   exhausted_ = count < static_cast<ssize_t>(kReadBytes);
   if (count < 0 || (exhausted_ && file_->no_eof_block)) {
     status_ = BadInput("{} is cut off or damaged; download or compress it again", name_);
+  } else if (text_bytes_ += count; text_bytes_ > max_text_bytes_.value_or(text_bytes_)) {
+    status_ = absl::ResourceExhaustedError(fmt::format(
+        "{} decompresses to more than the server's limit of {} MiB for a file of its size", name_,
+        *max_text_bytes_ >> 20));
   } else if (end_ > kMaxLineBytes) {
     status_ = BadInput("{}, line {}: longer than the limit of {} bytes", name_, number_ + 1,
                        kMaxLineBytes);

@@ -7,14 +7,12 @@
 #include "ensig/runtime/status.h"
 
 namespace ensig {
-namespace {
-
 absl::Status WriteError(const std::filesystem::path& path, int error) {
-  return absl::InternalError(
-      fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(error)));
+  const std::string cause = std::generic_category().message(error);
+  if (error == ENOSPC || error == EDQUOT)
+    return absl::ResourceExhaustedError(fmt::format("{}: {}", kDiskFull, cause));
+  return absl::InternalError(fmt::format("cannot write {}: {}", path.string(), cause));
 }
-
-}  // namespace
 
 void OutputFile::Close::operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
 

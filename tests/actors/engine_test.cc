@@ -3,7 +3,9 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <latch>
 #include <stdexcept>
+#include <thread>
 
 namespace ensig {
 namespace {
@@ -59,6 +61,26 @@ TEST(Engine, AnExceptionFailsOnlyItsOwnJob) {
   }
   EXPECT_TRUE(engine.Stream(std::make_shared<CountingJob>(100, -1), client).ok());
   EXPECT_EQ(written, 5 * 20 + 100);
+}
+
+TEST(Engine, AJobGetsASpareWorkerWhileAnotherHoldsTheOnlyOne) {
+  class Blocking final : public Job {
+   public:
+    absl::StatusOr<Task> Next(const Context& /*context*/) override {
+      started.count_down();
+      freed.wait();
+      return Task();
+    }
+    std::latch started{1};
+    std::latch freed{1};
+  };
+  Engine engine({.threads = 1});
+  const Engine::Client client{[](const auto&) { return true; }, [] { return false; }};
+  const auto blocking = std::make_shared<Blocking>();
+  const std::jthread other([&] { EXPECT_TRUE(engine.Stream(blocking, client).ok()); });
+  blocking->started.wait();
+  EXPECT_TRUE(engine.Stream(std::make_shared<CountingJob>(20, -1), client).ok());
+  blocking->freed.count_down();
 }
 
 }  // namespace

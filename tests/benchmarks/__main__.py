@@ -4,7 +4,19 @@ import importlib
 import os
 import sys
 
-SUITES = ["sweep", "atlas", "encoding", "gapped", "scaling", "accuracy", "learners", "regions"]
+SUITES = [
+    "sweep",
+    "atlas",
+    "encoding",
+    "gapped",
+    "scaling",
+    "accuracy",
+    "learners",
+    "regions",
+    "service",
+    "load",
+    "commands",
+]
 
 # The peers get one thread, as ensig does; their libraries read this when they load.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")

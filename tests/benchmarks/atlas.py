@@ -25,9 +25,6 @@ def main() -> None:
         bench.write_fasta(f"facets/type{index:03}.fa", rng.choice(pool, size, replace=False))
         for index, size in enumerate(sizes)
     ]
-    ours = bench.study(
-        "atlas", *files, "--protocol", "published", out="atlas", threads=2, repeats=1
-    )
 
     # One run of the middle set of each seventh, by size.
     seconds = []
@@ -44,6 +41,9 @@ def main() -> None:
         )
         accurate = [one[0] for one in timed.values() if one[2] <= 0.002]
         seconds.append(min(accurate or [one[0] for one in timed.values()]))
+    ours = bench.study(
+        "atlas", *files, "--protocol", "published", out="atlas", threads=2, repeats=1
+    )
     peer = "scikit-learn on two cores, without the pooled set"
     bench.compare("Atlas, two threads", ours.seconds, peer, np.mean(seconds) * SETS * RUNS / 2, 40)
     fits = bench.summary("atlas")["cost"]["fits"]

@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -63,15 +64,27 @@ def seconds_of(work: Callable[[], object], repeats: int = 1) -> float:
     return min(times)
 
 
+def fresh(name: str) -> Path:
+    shutil.rmtree(WORK / name, ignore_errors=True)
+    return WORK / name
+
+
 @contextmanager
-def serving(threads: int = 1) -> Iterator[str]:
-    command = [str(BIN / "ensig"), "serve", "--listen", "127.0.0.1:0", "--threads", str(threads)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        assert server.stderr is not None
+def server(threads: int, *options: object) -> Iterator[tuple[str, int]]:
+    """Its address and its process."""
+    command = [BIN / "ensig", "serve", "--listen", "127.0.0.1:0", "--threads", threads, *options]
+    with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr is not None
         try:
-            yield server.stderr.readline().split()[-1]
+            yield process.stderr.readline().split()[-1], process.pid
         finally:
-            server.terminate()
+            process.terminate()
+
+
+@contextmanager
+def serving(threads: int = 1, *options: object) -> Iterator[str]:
+    with server(threads, *options) as (address, _):
+        yield address
 
 
 def compare(work: str, ours: float, peer: str, theirs: float, target: float | None) -> None:

@@ -52,7 +52,8 @@ def splits_of(positives: Path, out: Path, protocol: str) -> list[Split]:
         keep = np.ones(len(names), bool)
         if protocol == "published":
             z = z[:, ranking]
-            keep = np.abs(np.diag(np.linalg.qr(z[train], mode="r"))) > 1e-4 * train.sum() ** 0.5
+            pivots = np.abs(np.diag(np.linalg.qr(z[train], mode="r")))
+            keep = np.pad(pivots, (0, len(names) - len(pivots))) > 1e-4 * train.sum() ** 0.5
         else:
             z = z[:, forward_order(z[train], y[train])]
         parts = {role: roles == role for role in set(roles) - {"unused"}}

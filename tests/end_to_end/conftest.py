@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from .program import PLANTED, ROOT, ensig, random_dna, serving, write_fasta
+from .program import PLANTED, PROGRAM, ROOT, ensig, random_dna, serving, write_fasta
 
 # Debian's serial OpenBLAS gives wrong sums when scikit-learn calls it from several threads.
 os.environ["OMP_NUM_THREADS"] = "1"
+os.environ["PATH"] = f"{PROGRAM.parent}:{os.environ['PATH']}"
 
 
 @pytest.fixture(scope="session")
@@ -75,17 +76,17 @@ def server():
 
 @pytest.fixture(scope="session")
 def api(tmp_path_factory):
-    """The API's messages and stubs, and the health service's, generated as a client would."""
+    """The Python package's messages and stubs, and those of gRPC's own services."""
     folder = tmp_path_factory.mktemp("stubs")
     protos = sorted((ROOT / "proto/ensig/v1").glob("*.proto"))
     standard = [
         Path("/usr/share/grpc-proto/grpc/health/v1/health.proto"),
         Path("/usr/share/grpc-proto/grpc/reflection/v1alpha/reflection.proto"),
     ]
-    includes = [f"-I{path}" for path in [ROOT / "proto", *(proto.parent for proto in standard)]]
+    includes = [f"-I{proto.parent}" for proto in standard]
     plugin = f"--plugin=protoc-gen-grpc={shutil.which('grpc_python_plugin')}"
     outputs = [f"--python_out={folder}", f"--grpc_out={folder}"]
-    subprocess.run(["protoc", *includes, plugin, *outputs, *protos, *standard], check=True)
+    subprocess.run(["protoc", *includes, plugin, *outputs, *standard], check=True)
     sys.path.insert(0, str(folder))
     names = {}
     for stem in [f"ensig.v1.{proto.stem}" for proto in protos] + [proto.stem for proto in standard]:

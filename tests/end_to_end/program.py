@@ -6,6 +6,7 @@ import json
 import os
 import re
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +22,8 @@ def command(*arguments):
 
 
 def shell(script, folder, **variables):
-    """Runs commands as a user types them, with the program on PATH."""
-    environment = os.environ | {"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"} | variables
+    """Runs commands as a user types them."""
+    environment = os.environ | variables
     arguments = ["bash", "-euo", "pipefail", "-c", script]
     done = subprocess.run(arguments, cwd=folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -93,14 +94,49 @@ def reverse_complement(bases):
     return bases[::-1].translate(str.maketrans("ACGT", "TGCA"))
 
 
+class Server:
+    """A server on a free loopback port, which it keeps when it is started again."""
+
+    def __init__(self, *arguments, prefix=()):
+        self.arguments, self.prefix, self.address = arguments, prefix, "127.0.0.1:0"
+        self.start()
+
+    def start(self):
+        line = [*self.prefix, *command("serve", "--listen", self.address, *self.arguments)]
+        self.process = subprocess.Popen(line, stderr=subprocess.PIPE, text=True)
+        greeting = self.process.stderr.readline()
+        assert "listening" in greeting, greeting
+        self.address = greeting.split()[-1]
+        if "--http" in self.arguments:
+            self.pages = self.process.stderr.readline().split()[-1].removesuffix("/metrics")
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+    def stop(self):
+        """Returns the log."""
+        self.process.terminate()
+        log = self.process.communicate(timeout=60)[1]
+        assert self.process.returncode == 0, log
+        return log
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        if self.process.poll() is None:
+            self.stop()
+
+
 @contextlib.contextmanager
 def serving(*arguments):
-    """Yields the address of a server on a free loopback port."""
-    process = subprocess.Popen(
-        command("serve", "--listen", "127.0.0.1:0", *arguments), stderr=subprocess.PIPE, text=True
-    )
-    try:
-        yield process.stderr.readline().split()[-1]
-    finally:
-        process.terminate()
-        assert process.wait(timeout=30) == 0
+    with Server("--grace", 0, *arguments) as server:
+        yield server.address
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

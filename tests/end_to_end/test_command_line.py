@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from .program import command, contents, ensig, printed, refusal, serving
+from .program import command, contents, ensig, printed, refusal, serving, shell
 
 ENDLESS = ["--protocol", "published", "--runs", 10000]
 
@@ -24,7 +24,7 @@ def test_every_command_has_help_with_an_example():
 
 
 @pytest.mark.parametrize("remote", [False, True])
-def test_ctrl_c_stops_the_study_and_leaves_nothing(remote, planted, server, tmp_path):
+def test_ctrl_c_stops_the_study_and_leaves_no_results(remote, planted, server, tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     where = ["--server", server] if remote else []
@@ -38,7 +38,7 @@ def test_ctrl_c_stops_the_study_and_leaves_nothing(remote, planted, server, tmp_
     process.send_signal(signal.SIGINT)
     assert process.wait(timeout=30) == 1
     assert "interrupted" in process.stderr.read()
-    assert list(tmp_path.rglob("*")) == [scratch]
+    assert [path.name for path in tmp_path.glob("*/*")] == ([] if remote else [".ensig-resume"])
     if remote:
         assert printed("studies", "list", "--server", server).state.iloc[-1] == "cancelled"
 
@@ -114,8 +114,19 @@ def test_a_server_keeps_finished_studies_across_a_restart(planted, tmp_path):
         ensig("studies", "fetch", study.id, "--server", address, "--out", tmp_path / "b")
         assert contents(tmp_path / "a") == contents(tmp_path / "b")
         ensig("studies", "delete", study.id, "--server", address)
-        assert not list((tmp_path / "state/studies").iterdir())
+        assert not list((tmp_path / "state/drafts").iterdir())
 
 
-def test_the_server_listens_on_loopback_only():
-    assert "loopback" in refusal("serve", "--listen", "0.0.0.0:7464")
+def test_completion_offers_commands_flags_and_choices(tmp_path):
+    def offers(line):
+        words = " ".join(f"'{word}'" for word in line.split(" "))
+        call = f"COMP_WORDS=({words}); COMP_CWORD={line.count(' ')}; COMPREPLY=(); _ensig"
+        return shell(
+            f'source <(ensig --completion); {call}; echo "${{COMPREPLY[@]}}"', tmp_path
+        ).split()
+
+    assert offers("ensig at") == ["atlas"]
+    assert offers("ensig studies f") == ["fetch"]
+    assert offers("ensig atlas sets --ver") == ["--versus"]
+    assert offers("ensig atlas sets --versus ") == ["controls", "others"]
+    assert offers("ensig atlas ") == []

@@ -16,7 +16,10 @@
 namespace ensig {
 
 // A file of a request, whose path the service has filled in.
-inline Source SourceOf(const v1::File& file) { return {file.path(), file.name()}; }
+inline Source SourceOf(const v1::File& file) {
+  return {file.path(), file.name(),
+          file.has_max_text_bytes() ? std::optional(file.max_text_bytes()) : std::nullopt};
+}
 
 // With `splits_table`, the labels or the columns of one table name several sets.
 absl::Status CheckSelection(const v1::Selection& selection, bool splits_table = false);

@@ -19,5 +19,6 @@ inline constexpr int kMaxFeatures = 6'000;
 inline constexpr int64_t kMaxCallerIntervals = 50'000'000;
 inline constexpr int kMaxMotifs = 50'000;
 inline constexpr int kMaxRuns = 10'000;
+inline constexpr int kMaxShards = 2'000;
 
 }  // namespace ensig

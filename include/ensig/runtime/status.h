@@ -15,6 +15,19 @@ absl::Status BadInput(fmt::format_string<Args...> message, Args&&... args) {
   return absl::InvalidArgumentError(fmt::format(message, std::forward<Args>(args)...));
 }
 
+inline constexpr char kFieldPayload[] = "ensig/field";
+
+// Notes which field of a request an error is about. Called from the innermost field outwards.
+inline absl::Status InField(std::string field, absl::Status status) {
+  if (const auto inner = status.GetPayload(kFieldPayload))
+    field.append(".").append(std::string(*inner));
+  status.SetPayload(kFieldPayload, absl::Cord(field));
+  return status;
+}
+
+// Starts the message of RESOURCE_EXHAUSTED where the user's input is not to blame.
+inline constexpr char kDiskFull[] = "the disk is full";
+
 // Refuses a value outside [low, high], and NaN.
 template <typename T, typename Low, typename High>
 absl::Status CheckRange(std::string_view what, T value, Low low, High high) {

@@ -93,8 +93,13 @@ struct Study {
   v1::AtlasResult atlas;      // As far as the inputs decide it.
   std::vector<Motif> motifs;  // Known ones, to test for enrichment.
   Notes notes;
-  int64_t memory_bytes = 0;  // An estimate of the peak.
-  int concurrent_fits = 1;   // As many as the memory allows.
+  int64_t memory_bytes = 0;   // An estimate of the peak.
+  int64_t running_bytes = 0;  // The same once the inputs have been read.
+  int concurrent_fits = 1;    // As many as the memory allows.
+
+  // The units to do: all, or a shard's.
+  int64_t first_unit = 0;
+  int64_t end_unit = 0;
 
   int64_t units() const { return std::ssize(contrasts) * validation.runs * std::ssize(methods); }
 };

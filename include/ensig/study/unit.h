@@ -33,6 +33,7 @@ inline constexpr int kRepeatedRuns = 10;
 // For index in [0, study.units()): by contrast, then run, then method.
 Unit UnitAt(const Study& study, int64_t index);
 
+int64_t IndexOf(const Study& study, const Unit& unit);
 // The refits that need not wait for the runs, because they have no size to choose.
 std::vector<Unit> IndependentRefits(const Study& study);
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,6 +18,8 @@ namespace ensig {
 struct Source {
   std::string path;
   std::string name;
+  // The most that it may decompress to.
+  std::optional<int64_t> max_text_bytes;
 };
 
 // The start of a user's text, quoted and made safe for a terminal.
@@ -58,6 +61,8 @@ class LineReader {
 
   std::unique_ptr<BGZF, Close> file_;
   std::string name_;
+  std::optional<int64_t> max_text_bytes_;
+  int64_t text_bytes_ = 0;
   std::vector<char> buffer_;
   size_t begin_ = 0;  // The unread text is buffer_[begin_, end_).
   size_t end_ = 0;

@@ -20,6 +20,7 @@ class OutputFile {
 
   // Errors wait for Finish().
   void Write(std::string_view bytes);
+  bool ok() const { return error_ == 0; }
   // Closes the file, still hidden. Commit() does so if need be.
   absl::Status Finish();
   absl::Status Commit(const std::filesystem::path& path);
@@ -38,6 +39,9 @@ class OutputFile {
   std::unique_ptr<std::FILE, Close> file_;
   int error_ = 0;
 };
+
+// For an errno.
+absl::Status WriteError(const std::filesystem::path& path, int error);
 
 absl::Status WriteFile(const std::filesystem::path& path, std::string_view bytes);
 

@@ -54,10 +54,10 @@ function drawAtlas(parent, summary) {
   });
   const best = types.toSorted((a, b) => b.performances[0].mean.auroc - a.performances[0].mean.auroc);
   const entries = best.map((contrast) => ({name: contrast.name, performance: contrast.performances[0], c: verdict(contrast)}));
-  const performanceChart = (holder) => chooser(holder, "Metric", Object.values(METRICS), 0, (inner, index) => {
+  chooser(add(row, "div"), "Metric", Object.values(METRICS), 0, (inner, index) => {
     intervalChart(inner, "Each cell type", entries, Object.keys(METRICS)[index], {...colour, hidden: true});
   });
-  performanceChart(add(row, "div", "", types.length > 24 ? "table" : ""));
+  
 
   const pooled = atlas.frequencies.filter((one) => one.pooled_rank > 0);
   const frequent = (pooled.length ? pooled : atlas.frequencies).slice(0, 75);

@@ -118,13 +118,19 @@ const dots = (rows, style = {}) => ({type: "symbol", rows, style: {size: 55, ...
 // A row for each of `entries` (name, performance, and perhaps a group), with its interval, or
 // without one its standard deviation.
 function intervalChart(parent, title, entries, metric, colour) {
+  const isWide = entries.length > 24 && entries.length <= 130;
+  const [along, across] = isWide ? ["y", "x"] : ["x", "y"];
   const rows = entries.map(({name, performance: {mean, sd, low, high}, c}) => {
     const [from, to] = low ? [low[metric], high[metric]] : [-1, 1].map((side) => mean[metric] + side * (sd?.[metric] ?? 0));
-    return {y: name, mean: mean[metric], from, to, ...(colour ? {c} : {}), tip: `${name}\n${METRICS[metric]} ${shown(mean[metric])} (${shown(from)} to ${shown(to)})`};
+    return {[across]: name, mean: mean[metric], from, to, ...(colour ? {c} : {}), tip: `${name}\n${METRICS[metric]} ${shown(mean[metric])} (${shown(from)} to ${shown(to)})`};
   });
   chart(parent, title, entries[0].performance.low ? "Test means with 95% intervals." : "Test means, with one standard deviation to each side.", {
-    width: 260, height: 17 * rows.length, x: linear(METRICS[metric]), y: bands(rows.map((row) => row.y)), colour,
-    layers: [{type: "rule", rows: rows.map((row) => ({...row, x: row.from, x2: row.to}))}, dots(rows.map((row) => ({...row, x: row.mean})))],
+    width: isWide ? Math.min(1060, 14 * rows.length) : 260, height: isWide ? 180 : 17 * rows.length, colour,
+    [along]: linear(METRICS[metric]), [across]: bands(entries.map((entry) => entry.name), isWide ? {...UPRIGHT, labelFontSize: 9} : {}),
+    layers: [
+      {type: "rule", rows: rows.map((row) => ({...row, [along]: row.from, [`${along}2`]: row.to}))},
+      dots(rows.map((row) => ({...row, [along]: row.mean})), {size: isWide ? 30 : 55}),
+    ],
   });
 }
 
