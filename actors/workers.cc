@@ -1,6 +1,5 @@
 #include "actors/workers.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,10 +18,7 @@ using Worker = Accepts<Submit>;
 Worker::behavior_type WorkerBehavior(Worker::pointer /*self*/, const Dispatcher& dispatcher,
                                      int index, bool yielding) {
   if (yielding) {
-    // On Linux, both concern only this thread.
-    const sched_param priority{};
-    sched_setscheduler(0, SCHED_BATCH, &priority);
-    std::ignore = nice(10);
+    std::ignore = nice(10);  // On Linux, of this thread alone.
   }
   return {[dispatcher, index](Submit& work) {
     std::exchange(work.task, nullptr)();

@@ -38,7 +38,8 @@ Locator::Locator(const ServerOptions& options, const StateFolder& state, const F
                  const StudyStore& studies)
     : options_(options), state_(state), files_(files), studies_(studies) {}
 
-absl::Status Locator::Locate(const std::string& owner, google::protobuf::Message& request) const {
+absl::Status Locator::Locate(const std::string& owner, google::protobuf::Message& request,
+                             bool with_digests) const {
   return ForEachFile(request, [&](v1::File& file) -> absl::Status {
     ENSIG_RETURN_IF_ERROR(
         InField("name", CheckRange("the length of a file's name", file.name().size(), 0U, 4096U)));
@@ -47,7 +48,7 @@ absl::Status Locator::Locate(const std::string& owner, google::protobuf::Message
       if (file.name().empty() || file.name() == name) file.set_name(PlainText(name));
     }
     if (!file.path().empty() && options_.listen.empty()) return absl::OkStatus();
-    if (!file.path().empty() || !file.offered().empty()) return LocateOutside(file);
+    if (!file.path().empty() || !file.offered().empty()) return LocateOutside(file, with_digests);
     if (file.study().empty()) {
       ENSIG_RETURN_IF_ERROR(files_.Get(owner, file.sha256()).status());
     } else {
@@ -69,13 +70,13 @@ v1::StudySpec Locator::PlanOf(v1::StudySpec located) const {
 
 absl::Status Locator::Relocate(v1::StudySpec& plan) const {
   return ForEachFile(plan, [&](v1::File& file) {
-    if (!file.path().empty()) return LocateOutside(file);
+    if (!file.path().empty()) return LocateOutside(file, /*with_digest=*/true);
     SetPath(state_.FileOf(file.sha256()), file);
     return absl::OkStatus();
   });
 }
 
-absl::Status Locator::LocateOutside(v1::File& file) const {
+absl::Status Locator::LocateOutside(v1::File& file, bool with_digest) const {
   fs::path path;
   for (const auto* offers : {&options_.genomes, &options_.models}) {
     if (offers->contains(file.offered())) path = fs::absolute(offers->at(file.offered()));
@@ -86,13 +87,14 @@ absl::Status Locator::LocateOutside(v1::File& file) const {
     return InField("offered", absl::NotFoundError(fmt::format("the server offers nothing named {}",
                                                               Quoted(file.offered()))));
   }
+  SetPath(path, file);
+  if (!with_digest) return absl::OkStatus();
   ENSIG_ASSIGN_OR_RETURN(const std::string sha256, DigestOf(path));
   if (!file.sha256().empty() && file.sha256() != sha256) {
     return InField("sha256", absl::FailedPreconditionError(
                                  fmt::format("the server's {} has changed", file.name())));
   }
   file.set_sha256(sha256);
-  SetPath(path, file);
   return absl::OkStatus();
 }
 

@@ -20,8 +20,10 @@ class Locator {
   Locator(const ServerOptions& options, const StateFolder& state, const FileStore& files,
           const StudyStore& studies);
 
-  // Gives each File the path that the library reads it from. A server also gives it its digest.
-  absl::Status Locate(const std::string& owner, google::protobuf::Message& request) const;
+  // Gives each File the path that the library reads it from. A server also gives it its digest,
+  // which for a file outside its state means reading it.
+  absl::Status Locate(const std::string& owner, google::protobuf::Message& request,
+                      bool with_digests = true) const;
   // A located spec as it is stored, and back. A file outside the state must not have changed.
   v1::StudySpec PlanOf(v1::StudySpec located) const;
   absl::Status Relocate(v1::StudySpec& plan) const;
@@ -36,7 +38,7 @@ class Locator {
     std::string sha256;
   };
 
-  absl::Status LocateOutside(v1::File& file) const;
+  absl::Status LocateOutside(v1::File& file, bool with_digest) const;
   absl::StatusOr<std::filesystem::path> UnderDataRoot(const std::string& path) const;
   absl::StatusOr<std::string> DigestOf(const std::filesystem::path& path) const;
   void SetPath(const std::filesystem::path& path, v1::File& file) const;

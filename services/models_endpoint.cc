@@ -51,13 +51,16 @@ class Models final : public v1::ModelsService::Service, Backend {
           const auto read = [&] { return stream->Read(&request); };
           if (!caller.Await(read) || !request.has_model())
             return InField("model", BadInput("the first message needs a model"));
-          ENSIG_RETURN_IF_ERROR(locator.Locate(caller.name(), request));
+          ENSIG_RETURN_IF_ERROR(
+              InField("model", locator.Locate(caller.name(), *request.mutable_model())));
           ENSIG_ASSIGN_OR_RETURN(const auto predictor, cache_.Load(request.model()));
+          request.clear_model();
+          ENSIG_RETURN_IF_ERROR(locator.Locate(caller.name(), request, /*with_digests=*/false));
           const Engine::Client client = ClientOf<v1::PredictResponse>(caller, stream);
           if (request.has_source()) {
             if (!request.sequences().empty())
               return InField("sequences", BadInput("give either a source or sequences"));
-            return engine.Stream(PredictFileJob(predictor, request.source(), memory()), client,
+            return engine.Stream(PredictFileJob(predictor, request, memory()), client,
                                  GenomeReadingBytes(request.source().genome()));
           }
           for (bool more = true; more; more = caller.Await(read)) {
@@ -142,7 +145,7 @@ class Models final : public v1::ModelsService::Service, Backend {
   grpc::Status Stream(grpc::ServerContext* call, Request request,
                       grpc::ServerWriter<Response>* writer, MakeJob make_job) {
     return gate.Serve<Request>(call, Gate::kNewWork, [&](Caller& caller) -> absl::Status {
-      ENSIG_RETURN_IF_ERROR(locator.Locate(caller.name(), request));
+      ENSIG_RETURN_IF_ERROR(locator.Locate(caller.name(), request, /*with_digests=*/false));
       ENSIG_ASSIGN_OR_RETURN(const std::shared_ptr<Job> job, make_job(request, memory()));
       return engine.Stream(job, ClientOf<Response>(caller, writer),
                            GenomeReadingBytes(HeldGenome(request)));

@@ -1,5 +1,6 @@
 #include "ensig/application/predict.h"
 
+#include <cmath>
 #include <utility>
 
 #include "ensig/runtime/limits.h"
@@ -13,13 +14,19 @@ namespace {
 constexpr int64_t kBatchRecords = 2048;
 
 std::shared_ptr<v1::PredictResponse> Predict(const Predictor& predictor,
-                                             std::span<const Record> records,
+                                             std::span<const Record> records, bool as_columns,
                                              const Context& context) {
   const std::vector<std::optional<double>> scores = predictor.Score(records, context);
   auto response = std::make_shared<v1::PredictResponse>();
   for (size_t i = 0; i < records.size(); ++i) {
-    v1::Prediction& row = *response->add_predictions();
     const std::optional<double>& score = scores[i];
+    if (as_columns) {
+      response->add_ids(records[i].id);
+      response->add_values(score.value_or(NAN));
+      response->add_values(predictor.Probability(score.value_or(NAN)).value_or(NAN));
+      continue;
+    }
+    v1::Prediction& row = *response->add_predictions();
     row.set_id(records[i].id);
     row.set_status(score ? v1::ROW_STATUS_OK : v1::ROW_STATUS_NO_USABLE_WINDOW);
     if (!score) continue;
@@ -32,13 +39,13 @@ std::shared_ptr<v1::PredictResponse> Predict(const Predictor& predictor,
 }  // namespace
 
 std::unique_ptr<Job> PredictFileJob(std::shared_ptr<const Predictor> predictor,
-                                    const v1::RecordSource& source, int64_t memory_bytes) {
-  const auto batch = [predictor = std::move(predictor)](std::span<const Record> records,
-                                                        const Context& context) {
-    return Responses{Predict(*predictor, records, context)};
+                                    const v1::PredictRequest& request, int64_t memory_bytes) {
+  const auto batch = [predictor = std::move(predictor), as_columns = request.as_columns()](
+                         std::span<const Record> records, const Context& context) {
+    return Responses{Predict(*predictor, records, as_columns, context)};
   };
   return std::make_unique<RecordJob>(
-      source, memory_bytes,
+      request.source(), memory_bytes,
       RecordJob::Answers{kBatchRecords, batch, NotesResponse<v1::PredictResponse>});
 }
 
@@ -58,11 +65,12 @@ absl::StatusOr<Responses> PredictSequences(const Predictor& predictor,
     }
     id_bytes += std::ssize(sequence.id());
     if (std::ssize(batch) == kBatchRecords || id_bytes > 1 << 20) {
-      responses.push_back(Predict(predictor, std::exchange(batch, {}), context));
+      responses.push_back(
+          Predict(predictor, std::exchange(batch, {}), request.as_columns(), context));
       id_bytes = 0;
     }
   }
-  if (!batch.empty()) responses.push_back(Predict(predictor, batch, context));
+  if (!batch.empty()) responses.push_back(Predict(predictor, batch, request.as_columns(), context));
   return responses;
 }
 

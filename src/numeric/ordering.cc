@@ -1,6 +1,7 @@
 #include "ensig/numeric/ordering.h"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "ensig/numeric/matrix.h"
@@ -105,8 +106,16 @@ size_t NextAbove(std::span<const float> values, size_t from, float bar) {
   return HWY_DYNAMIC_DISPATCH(FindAbove)(values, from, bar);
 }
 
+// As integers: Highway 1.0.3 can leave floats unsorted that are closer together than its epsilon.
 void Sort(std::span<float> values) {
-  ThreadSorter()(values.data(), values.size(), hwy::SortAscending());
+  thread_local std::vector<int32_t> keys;
+  const auto mirrored = [](int32_t bits) { return bits ^ (bits >> 31 & 0x7fffffff); };
+  keys.resize(values.size());
+  std::ranges::transform(values, keys.begin(),
+                         [&](float value) { return mirrored(std::bit_cast<int32_t>(value)); });
+  ThreadSorter()(keys.data(), keys.size(), hwy::SortAscending());
+  std::ranges::transform(keys, values.begin(),
+                         [&](int32_t key) { return std::bit_cast<float>(mirrored(key)); });
 }
 
 void Sort(std::span<uint64_t> values) {

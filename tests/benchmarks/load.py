@@ -51,7 +51,7 @@ def main() -> None:
                     assert len(client.predict(results.model(), bases[:5])) == 5
                     outcomes["finished"] += 1
                 except Error as error:
-                    outcomes[error.code] += 1
+                    outcomes[str(error)] += 1
             memory.append(resident_mebibytes(process))
 
         def hold(seconds: float | None) -> None:

@@ -81,5 +81,22 @@ TEST(Areas, EqualTheirDefinitionsWithAndWithoutTies) {
   });
 }
 
+TEST(Sort, OrdersFloatsThatDifferInTheirLastBits) {
+  CheckProperty([] {
+    Random random = AnyRandom();
+    const float common = random.Below(2) == 0 ? 0.01F : -0.4F;
+    std::vector<float> values(2000, common);
+    for (int other = 0; other < 30; ++other) {
+      values[random.Below(2000)] = std::bit_cast<float>(std::bit_cast<int32_t>(common) -
+                                                        static_cast<int32_t>(random.Below(4)));
+    }
+    values[0] = random.Below(2) == 0 ? -1 : common;
+    std::vector<float> expected = values;
+    std::ranges::sort(expected);
+    Sort(values);
+    RC_ASSERT(values == expected);
+  });
+}
+
 }  // namespace
 }  // namespace ensig

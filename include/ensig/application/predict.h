@@ -11,7 +11,7 @@ namespace ensig {
 
 // Answers with PredictResponse, a row for each record of the file.
 std::unique_ptr<Job> PredictFileJob(std::shared_ptr<const Predictor> predictor,
-                                    const v1::RecordSource& source, int64_t memory_bytes);
+                                    const v1::PredictRequest& request, int64_t memory_bytes);
 
 // The same for the sequences of one request.
 absl::StatusOr<Responses> PredictSequences(const Predictor& predictor,

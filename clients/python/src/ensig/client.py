@@ -24,10 +24,10 @@ Inputs = Source | Iterable[Source] | Mapping[str, Source]
 def batches_of(
     sequences: Iterable[tuple[object, str]], model: spec_pb2.File
 ) -> list[models_pb2.PredictRequest]:
-    batches, size = [models_pb2.PredictRequest(model=model)], 0
+    batches, size = [models_pb2.PredictRequest(model=model, as_columns=True)], 0
     for name, bases in sequences:
         if size > 0 and size + len(bases) > 1 << 18:
-            batches.append(models_pb2.PredictRequest())
+            batches.append(models_pb2.PredictRequest(as_columns=True))
             size = 0
         size += len(batches[-1].sequences.add(id=str(name), bases=bases).id) + len(bases) + 8
     return batches
@@ -180,7 +180,7 @@ class Client:
             )
         else:
             requests, options = (
-                [models_pb2.PredictRequest()],
+                [models_pb2.PredictRequest(as_columns=True)],
                 options | {"model": model, "file": records},
             )
         fill(requests[0], options, self.share)

@@ -22,34 +22,25 @@ def noted(responses: Iterable[Any]) -> Iterator[Any]:
         yield response
 
 
-def last_floats(message: Any, count: int) -> np.ndarray:
+def last_floats(message: Any, count: int, kind: str = "<f4") -> np.ndarray:
     """A packed field that ends its message, without a Python object for each number."""
     data = message.SerializeToString()
-    return np.frombuffer(data, "<f4", count, len(data) - 4 * count)
+    return np.frombuffer(data, kind, count, len(data) - np.dtype(kind).itemsize * count)
 
 
 def joined(parts: list[np.ndarray], kind: type = np.float32) -> np.ndarray:
     return np.concatenate([np.empty(0, kind), *parts])
 
 
-def with_status(rows: list[tuple], columns: list[str]) -> pd.DataFrame:
-    table = pd.DataFrame(rows, columns=[*columns, "status"])
-    table["status"] = table["status"].map(STATUSES)
-    return table
-
-
 def predictions(responses: Iterable[models_pb2.PredictResponse]) -> pd.DataFrame:
-    rows = [
-        (
-            row.id,
-            row.score or (0.0 if row.HasField("score") else np.nan),
-            row.probability or (0.0 if row.HasField("probability") else np.nan),
-            row.status,
-        )
-        for response in noted(responses)
-        for row in response.predictions
-    ]
-    return with_status(rows, ["id", "score", "probability"])
+    ids: list[str] = []
+    parts = []
+    for response in noted(responses):
+        ids += response.ids[:]
+        parts.append(last_floats(response, len(response.values), "<f8"))
+    score, probability = joined(parts).reshape(-1, 2).T
+    status = np.array(["ok", "no_usable_window"], object)[np.isnan(score).astype(int)]
+    return pd.DataFrame({"id": ids, "score": score, "probability": probability, "status": status})
 
 
 def effects(responses: Iterable[models_pb2.ScoreVariantsResponse]) -> pd.DataFrame:
@@ -74,7 +65,10 @@ def effects(responses: Iterable[models_pb2.ScoreVariantsResponse]) -> pd.DataFra
                         effect.status,
                     )
                 )
-    return with_status(rows, ["chrom", "pos", "id", "ref", "alt", "model", "delta", "percentile"])
+    table = pd.DataFrame(
+        rows, columns=["chrom", "pos", "id", "ref", "alt", "model", "delta", "percentile", "status"]
+    )
+    return table.assign(status=table["status"].map(STATUSES))
 
 
 def repeated(names: list[str], counts: list[int]) -> pd.Categorical:
