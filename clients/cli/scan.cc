@@ -15,10 +15,9 @@ int SpanOf(const v1::ScanResponse& response, bool whole_windows) {
   return whole_windows ? response.window() : std::min(response.window(), response.step());
 }
 
-absl::Status PrintBedGraph(const v1::ScanResponse& response, int span) {
+void AddBedGraph(const v1::ScanResponse& response, int span, TableWriter& table) {
   std::string chromosome = TableWriter().Add(response.chromosome()).Take();
   chromosome.pop_back();
-  TableWriter table;
   for (const v1::WindowRun& run : response.runs()) {
     int64_t start = run.start() + (response.window() - span) / 2;
     for (const float score : run.scores()) {
@@ -26,7 +25,6 @@ absl::Status PrintBedGraph(const v1::ScanResponse& response, int span) {
       start += response.step();
     }
   }
-  return Print(table.Take());
 }
 
 }  // namespace
@@ -43,6 +41,7 @@ absl::Status PrintScan(const Invocation& invocation) {
   }
   ENSIG_ASSIGN_OR_RETURN(const auto connection, Connection::Open(invocation));
   v1::ScanRequest request = options.request;
+  request.set_bundled(true);
   request.set_candidates(!options.candidates.empty());
   ENSIG_RETURN_IF_ERROR(connection->Share(request));
   ENSIG_RETURN_IF_ERROR(connection->Share(*request.mutable_model() = invocation.models.front()));
@@ -53,22 +52,29 @@ absl::Status PrintScan(const Invocation& invocation) {
   BigWigTrack track;
   TableWriter candidates;
   int64_t count = 0;
-  ENSIG_RETURN_IF_ERROR(ReadAll<v1::ScanResponse>(
-      call, *stub.Scan(&call, request), [&](const v1::ScanResponse& response) {
-        PrintNotes(response.notes());
-        for (const v1::Candidate& row : response.candidates()) {
-          candidates.Row(row.chromosome(), row.start(), row.end(),
-                         fmt::format("candidate_{}", ++count), static_cast<double>(row.score()));
-        }
-        const int span = SpanOf(response, options.whole_windows);
-        if (options.bigwig.empty()) return PrintBedGraph(response, span);
-        track.Enter(response.chromosome(), response.chromosome_length());
-        for (const v1::WindowRun& run : response.runs()) {
-          track.Add(run.start() + (response.window() - span) / 2, span, response.step(),
-                    {run.scores().begin(), run.scores().end()});
-        }
-        return absl::OkStatus();
-      }));
+  TableWriter bedgraph;
+  const auto take = [&](const v1::ScanResponse& response) {
+    PrintNotes(response.notes());
+    for (const v1::Candidate& row : response.candidates()) {
+      candidates.Row(row.chromosome(), row.start(), row.end(), fmt::format("candidate_{}", ++count),
+                     static_cast<double>(row.score()));
+    }
+    const int span = SpanOf(response, options.whole_windows);
+    if (options.bigwig.empty()) {
+      AddBedGraph(response, span, bedgraph);
+      return;
+    }
+    track.Enter(response.chromosome(), response.chromosome_length());
+    for (const v1::WindowRun& run : response.runs()) {
+      track.Add(run.start() + (response.window() - span) / 2, span, response.step(),
+                {run.scores().begin(), run.scores().end()});
+    }
+  };
+  ENSIG_RETURN_IF_ERROR(ReadAll<v1::ScanResponse>(call, *stub.Scan(&call, request),
+                                                  [&](const v1::ScanResponse& whole) {
+                                                    std::ranges::for_each(whole.bundle(), take);
+                                                    return Print(bedgraph.Take());
+                                                  }));
   if (!options.bigwig.empty()) ENSIG_RETURN_IF_ERROR(track.Write(options.bigwig));
   return options.candidates.empty()
              ? absl::OkStatus()

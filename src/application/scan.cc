@@ -65,19 +65,36 @@ class Scan final : public Job {
     if (!pieces_) {
       ENSIG_ASSIGN_OR_RETURN(pieces_, PieceReader::Open(request_, memory_bytes_, context, notes_));
     }
-    ENSIG_ASSIGN_OR_RETURN(std::optional<Piece> piece, pieces_->Next());
-    ended_ = !piece;
-    if (ended_) {
-      return Task([this](const Context&) { return NotesResponse<v1::ScanResponse>(notes_); });
+    // Scaffolds and regions are often far too short to be worth a task each.
+    std::vector<Piece> pieces;
+    for (int64_t windows = 0, bases = 0; !ended_ && windows < 1 << 14 && bases < 1 << 18;) {
+      ENSIG_ASSIGN_OR_RETURN(std::optional<Piece> piece, pieces_->Next());
+      ended_ = !piece;
+      if (ended_) break;
+      bases += std::ssize(piece->bases) + std::ssize(piece->chromosome);
+      windows += 4 + std::ssize(piece->bases) / request_.step();
+      pieces.push_back(*std::move(piece));
     }
-    return Task([this, piece = *std::move(piece)](const Context& own) {
-      return Responses{Score(piece, own)};
+    return Task([this, pieces = std::move(pieces), is_last = ended_](const Context& own) {
+      const auto whole = std::make_shared<v1::ScanResponse>();
+      auto& bundle = *whole->mutable_bundle();
+      for (const Piece& piece : pieces) {
+        if (bundle.empty() || bundle.rbegin()->chromosome() != piece.chromosome) bundle.Add();
+        Score(piece, own, *bundle.rbegin());
+      }
+      if (is_last) CopyNotes(notes_, *bundle.Add()->mutable_notes());
+      if (request_.bundled()) return Responses{whole};
+      Responses responses;
+      for (v1::ScanResponse& response : bundle) responses.emplace_back(whole, &response);
+      return responses;
     });
   }
 
   // A candidate is sent once a window starts beyond it, or the response after the last.
   void InOrder(google::protobuf::Message& message) override {
     auto& response = dynamic_cast<v1::ScanResponse&>(message);
+    for (v1::ScanResponse& part : *response.mutable_bundle()) InOrder(part);
+    if (!response.bundle().empty()) return;
     const auto close = [&] {
       if (open_.end() > 0) *response.add_candidates() = std::exchange(open_, {});
     };
@@ -99,21 +116,19 @@ class Scan final : public Job {
   }
 
  private:
-  std::shared_ptr<v1::ScanResponse> Score(const Piece& piece, const Context& context) const {
-    auto response = std::make_shared<v1::ScanResponse>();
-    response->set_chromosome(piece.chromosome);
-    response->set_chromosome_length(piece.chromosome_length);
-    response->set_window(request_.window());
-    response->set_step(request_.step());
+  void Score(const Piece& piece, const Context& context, v1::ScanResponse& response) const {
+    response.set_chromosome(piece.chromosome);
+    response.set_chromosome_length(piece.chromosome_length);
+    response.set_window(request_.window());
+    response.set_step(request_.step());
     v1::WindowRun* run = nullptr;
     int64_t start = piece.start;
     for (const auto& score :
          ScoreWindows(*predictor_, piece.bases, request_.window(), request_.step(), context)) {
-      if (score && run == nullptr) (run = response->add_runs())->set_start(start);
+      if (score && run == nullptr) (run = response.add_runs())->set_start(start);
       score ? run->add_scores(static_cast<float>(*score)) : static_cast<void>(run = nullptr);
       start += request_.step();
     }
-    return response;
   }
 
   v1::ScanRequest request_;

@@ -122,13 +122,19 @@ absl::StatusOr<v1::FeatureSet> NamedFeatures(const std::string& name) {
 absl::StatusOr<v1::FeatureSet> ReadMotifFeatures(const Source& source) {
   ENSIG_ASSIGN_OR_RETURN(LineReader lines, LineReader::Open(source, "IUPAC motifs, one a line"));
   v1::FeatureSet set = EmptySet(std::filesystem::path(source.name).filename(), v1::DIVISOR_WINDOWS);
+  const absl::flat_hash_set<std::string> headings = {"MOTIF", "MOTIFS", "KMER", "X", "V1"};
   absl::flat_hash_set<std::string> seen;
   while (lines.Next()) {
     std::string line = absl::AsciiStrToUpper(std::string(Trimmed(lines.line())));
     std::erase(line, '"');
+    // R numbers its rows.
+    if (const size_t end = line.find_first_not_of("0123456789");
+        end > 0 && end < line.size() && !absl::ascii_isalpha(line[end])) {
+      line = std::string(Trimmed(std::string_view(line).substr(end + 1)));
+    }
     // The first word: a motif may be followed by its name or, as ensig writes it, its other strand.
     std::string motif = line.substr(0, line.find_first_of(" \t,;/"));
-    if (motif.empty() || motif.starts_with('#') || motif == "MOTIF" || motif == "KMER") continue;
+    if (motif.empty() || motif.starts_with('#') || headings.contains(motif)) continue;
     std::ranges::replace(motif, 'U', 'T');
     if (!IsMotif(motif)) {
       return lines.Error("expected a motif of up to {} IUPAC letters, but found {}",

@@ -239,25 +239,34 @@ void AddLeaves(const Tree& tree, FloatView features, std::span<const int32_t> ro
       __builtin_prefetch(&tree[node], /*rw=*/0, /*locality=*/2);
     }
   }
-  std::array<int32_t, kBlock> at{};
-  std::array<int32_t, kBlock> moving{};
+  // A block of rows goes down a level at a time, so that their loads overlap. Those that reach a
+  // leaf drop out.
+  struct Walker {
+    int32_t node;
+    int32_t place;  // In the block.
+  };
+  std::array<Walker, kBlock> walkers{};
   std::array<const float*, kBlock> values{};
+  std::array<float, kBlock> reached{};
   for (size_t first = 0; first < rows.size(); first += kBlock) {
     const size_t count = std::min(kBlock, rows.size() - first);
-    for (size_t i = 0; i < count; ++i) values[i] = features[rows[first + i]];
-    at.fill(0);
-    std::iota(moving.begin(), moving.end(), 0);
-    for (size_t left = tree[0].left == 0 ? 0 : count; left > 0;) {
+    for (size_t i = 0; i < count; ++i) {
+      values[i] = features[rows[first + i]];
+      walkers[i] = {0, static_cast<int32_t>(i)};
+    }
+    for (size_t left = count; left > 0;) {
       size_t kept = 0;
-      for (size_t place = 0; place < left; ++place) {
-        const int32_t i = moving[kept] = moving[place];
-        const TreeNode& node = tree[at[i]];
-        at[i] = node.left + (values[i][node.feature] > node.value ? 1 : 0);
-        kept += tree[at[i]].left != 0 ? 1 : 0;
+      for (const Walker walker : std::span(walkers).first(left)) {
+        const TreeNode& node = tree[walker.node];
+        const int32_t next = node.left + (values[walker.place][node.feature] > node.value ? 1 : 0);
+        __builtin_prefetch(tree.data() + next);
+        reached[walker.place] = node.value;
+        walkers[kept] = {next, walker.place};
+        kept += node.left != 0 ? 1 : 0;
       }
       left = kept;
     }
-    for (size_t i = 0; i < count; ++i) sums[first + i] += tree[at[i]].value;
+    for (size_t i = 0; i < count; ++i) sums[first + i] += reached[i];
   }
 }
 

@@ -15,6 +15,15 @@ namespace {
 
 constexpr std::string_view kExpected = "motifs in MEME or JASPAR format";
 
+// A line as it was before a spreadsheet quoted, delimited and padded it. A comma delimits where
+// nothing else does, and is otherwise a decimal mark.
+std::string WithoutCells(std::string_view text) {
+  std::string line(Trimmed(text.substr(0, text.find_last_not_of(",;\" \t") + 1)));
+  std::erase(line, '"');
+  std::ranges::replace(line, line.find_first_of("; \t") == std::string::npos ? ',' : ';', '\t');
+  return line;
+}
+
 // Collects the rows of numbers under each motif's heading: a row a position in MEME, and a row a
 // base in JASPAR.
 class MotifParser {
@@ -22,7 +31,7 @@ class MotifParser {
   explicit MotifParser(LineReader& lines) : lines_(lines) {}
 
   absl::StatusOr<std::vector<Motif>> Parse() {
-    while (lines_.Next()) ENSIG_RETURN_IF_ERROR(Take(std::string(Trimmed(lines_.line()))));
+    while (lines_.Next()) ENSIG_RETURN_IF_ERROR(Take(WithoutCells(lines_.line())));
     ENSIG_RETURN_IF_ERROR(lines_.status());
     ENSIG_RETURN_IF_ERROR(Close());
     if (motifs_.empty()) {

@@ -42,6 +42,9 @@ VariantReader::VariantReader(TableReader table)
   knows_ref_ =
       columns_.ref == 3 && columns_.alt == 4 &&
       (table_.header().empty() ? table_.cells().size() >= 8 : table_.header()[0] == "CHROM");
+  // A VCF's genotypes can be nearly all of it.
+  if (knows_ref_ && table_.header().size() > 9 && table_.header()[8] == "FORMAT")
+    table_.ReadOnlyFirst(8);
 }
 
 absl::StatusOr<VariantReader> VariantReader::Open(const Source& source) {

@@ -91,6 +91,7 @@ absl::StatusOr<std::vector<Record>> InputReader::Place(InputEntries input) {
     for (const Entry& entry : input.entries) {
       bases_ += width > 0 ? width : entry.record.interval.value().length();
     }
+    ENSIG_RETURN_IF_ERROR(CheckMemory(bases_, budget_));
     ENSIG_ASSIGN_OR_RETURN(source, genome());
     ENSIG_RETURN_IF_ERROR(CheckMemory(bases_ + genome_bytes(), budget_));
   }

@@ -39,12 +39,13 @@ void SetQuantiles(std::vector<float> values, google::protobuf::RepeatedField<flo
 
 std::vector<float> SubstitutionEffects(const Study& study, const UnitResult& refit,
                                        const v1::Model& model, const Context& context) {
-  constexpr int64_t kRecords = 250;
+  // A gapped model's time for a record grows with the square of its length.
+  const int64_t count = model.has_gapped() && model.window() > 2000 ? 50 : 250;
   constexpr int64_t kEach = 8;
   const Sample& sample = study.contrasts[refit.unit.contrast].sample;
   const Encoder encoder(model.features());
-  std::vector<float> effects(kRecords * kEach);
-  context.ForRanges(kRecords, 25, [&](int64_t begin, int64_t end) {
+  std::vector<float> effects(count * kEach);
+  context.ForRanges(count, 25, [&](int64_t begin, int64_t end) {
     std::vector<Record> records;
     for (int64_t draw = begin; draw < end; ++draw) {
       Random random = Random(study.spec.seed(), Stream::kSubstitutions).For(draw);

@@ -96,7 +96,7 @@ absl::StatusOr<LineReader> LineReader::Open(const Source& source, std::string_vi
   }
   reader.Refill();
   ENSIG_RETURN_IF_ERROR(reader.status_);
-  const std::string_view start(reader.buffer_.data(), reader.end_);
+  const std::string_view start(reader.buffer_.get(), reader.end_);
   const std::string_view wrong =
       reader.exhausted_ && Trimmed(start).empty() ? "an empty file" : WrongFormat(start);
   if (!wrong.empty()) {
@@ -108,10 +108,16 @@ absl::StatusOr<LineReader> LineReader::Open(const Source& source, std::string_vi
 // Appends the file's next bytes to the unread text, with CRLF and CR turned into LF.
 bool LineReader::Refill() {
   if (exhausted_) return false;
-  if (begin_ > 0) std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
+  if (begin_ > 0) std::memmove(buffer_.get(), buffer_.get() + begin_, end_ - begin_);
   end_ -= std::exchange(begin_, 0);
-  if (buffer_.size() < end_ + kReadBytes) buffer_.resize(2 * (end_ + kReadBytes));
-  char* fresh = buffer_.data() + end_;
+  if (capacity_ < end_ + kReadBytes) {
+    capacity_ = std::min<size_t>(2 * end_, kMaxLineBytes) + 2 * kReadBytes;
+    auto* grown = static_cast<char*>(std::realloc(buffer_.get(), capacity_));
+    if (grown == nullptr) throw std::bad_alloc();
+    std::ignore = buffer_.release();
+    buffer_.reset(grown);
+  }
+  char* fresh = buffer_.get() + end_;
   const ssize_t count = bgzf_read(file_.get(), fresh, kReadBytes);
   exhausted_ = count < static_cast<ssize_t>(kReadBytes);
   if (count < 0 || (exhausted_ && file_->no_eof_block)) {
@@ -130,7 +136,7 @@ bool LineReader::Refill() {
   } else {
     for (const char byte : std::string_view(fresh, count)) {
       const bool is_second_half = std::exchange(after_return_, byte == '\r') && byte == '\n';
-      if (!is_second_half) buffer_[end_++] = byte == '\r' ? '\n' : byte;
+      if (!is_second_half) buffer_.get()[end_++] = byte == '\r' ? '\n' : byte;
     }
   }
   return true;
@@ -140,12 +146,12 @@ bool LineReader::Next() {
   if (std::exchange(unread_, false)) return true;
   size_t length = 0;
   while (status_.ok()) {
-    const std::string_view text(buffer_.data() + begin_, end_ - begin_);
+    const std::string_view text(buffer_.get() + begin_, end_ - begin_);
     length = std::min(text.find('\n', length), text.size());
     if (length < text.size() || !Refill()) break;
   }
   if (!status_.ok() || begin_ == end_) return false;
-  line_ = {buffer_.data() + begin_, length};
+  line_ = {buffer_.get() + begin_, length};
   begin_ = std::min(end_, begin_ + length + 1);
   ++number_;
   // On any line, since joined files bring their marks along.

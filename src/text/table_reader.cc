@@ -15,13 +15,14 @@ constexpr std::string_view kDelimiters = "\t;, ";
 constexpr size_t kMaxTitleLines = 20;
 
 // False if a quote is left open.
-bool Split(std::string_view line, char delimiter, Cells& cells) {
+bool Split(std::string_view line, char delimiter, Cells& cells,
+           size_t most = TableReader::kMaxColumns) {
   const auto is_delimiter = [&](char c) {
     return c == delimiter || (delimiter == ' ' && c == '\t');
   };
   if (delimiter == ' ') line = Trimmed(line);
   size_t count = 0;
-  for (size_t at = 0; at <= line.size(); ++at) {
+  for (size_t at = 0; at <= line.size() && count < most; ++at) {
     if (count == cells.size()) cells.emplace_back();
     std::string& cell = cells[count++];
     cell.clear();
@@ -98,7 +99,14 @@ std::optional<int64_t> ParseWholeNumber(std::string_view cell) {
   static const std::regex kExact(
       R"(\d{1,3}(,\d{3})+|\d+\.(0{1,2}|0{4,})|\d(\.\d+)?e\+?\d\d?|\dE\+?\d\d?)");
   std::string text(cell);
-  if (text.size() > 30 || !std::regex_match(text, kExact)) return std::nullopt;
+  // A spreadsheet's notation has lost nothing if it gives every digit.
+  static const std::regex kScientific(R"(\d\.(\d+)E\+?(\d\d?))");
+  std::smatch parts;
+  if (text.size() > 30 ||
+      !(std::regex_match(text, kExact) ||
+        (std::regex_match(text, parts, kScientific) && parts.length(1) >= std::stoi(parts[2])))) {
+    return std::nullopt;
+  }
   std::erase(text, ',');
   const double value = ParseNumber(text).value_or(0.5);
   if (value != std::floor(value) || value > 1e18) return std::nullopt;
@@ -196,9 +204,9 @@ bool TableReader::Next() {
 bool TableReader::SplitRow() {
   std::string_view line = lines_.line();
   // People who edit a file by hand mix spaces in with its tabs.
-  const bool mixed = delimiter_ == '\t' && std::ranges::count(line, '\t') < 2 &&
+  const bool mixed = delimiter_ == '\t' && line.find('\t') == line.rfind('\t') &&
                      header_.size() != 1 && header_.size() != 2;
-  if (Split(line, mixed ? ' ' : delimiter_, cells_)) return true;
+  if (Split(line, mixed ? ' ' : delimiter_, cells_, most_columns_)) return true;
   // A quoted cell may hold line breaks.
   constexpr int kMaxCellLines = 100;
   const absl::Status unclosed = lines_.Error("a quote is never closed");

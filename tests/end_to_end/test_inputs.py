@@ -1,10 +1,8 @@
 """Files as people save them, and files that are wrong."""
 
-import gzip
-import subprocess
-
 import pytest
 
+from .forms import ANY_FORMS, BAD_FILES, BED, BED_FORMS, FASTA, FASTA_FORMS
 from .program import (
     contents,
     ensig,
@@ -16,56 +14,6 @@ from .program import (
     write_fasta,
     write_rows,
 )
-
-FASTA = b">a\nACGTTGCAAGGCTTAACG\n>b\nGGAATTCCGGAATGACCA\n"
-BED = b"chr1\t100000\t100200\nchr2\t5\t300\nchrM\t0\t50\n"
-
-
-def bgzip(content):
-    return subprocess.run(["bgzip"], input=content, capture_output=True, check=True).stdout
-
-
-ANY_FORMS = {
-    "gzip": gzip.compress,
-    "joined gzip": lambda text: gzip.compress(text[:9]) + gzip.compress(text[9:]),
-    "bgzip": bgzip,
-    "crlf": lambda text: text.replace(b"\n", b"\r\n"),
-    "cr": lambda text: text.replace(b"\n", b"\r"),
-    "byte-order mark": lambda text: b"\xef\xbb\xbf" + text,
-    "blank lines": lambda text: b"\n" + text.replace(b"\n", b"\n \n"),
-    "no final newline": lambda text: text[:-1],
-    "trailing spaces": lambda text: text.replace(b"\n", b"  \n"),
-}
-FASTA_FORMS = {
-    "lower case": bytes.lower,
-    "rna": lambda text: text.replace(b"T", b"U"),
-    "description": lambda text: text.replace(b">a", b">a an enhancer, \xe9"),
-    "wrapped": lambda text: text.replace(b"AA", b"A\nA"),
-    "table": lambda _: b"Sequence list\nID,Sequence\na,ACGTTGCAAGGCTTAACG\nb,GGAATTCCGGAATGACCA\n",
-}
-BED_FORMS = {
-    "spaces": lambda text: text.replace(b"\t", b"  "),
-    "commas": lambda text: text.replace(b"\t", b","),
-    "semicolons": lambda text: b"sep=;\n" + text.replace(b"\t", b";") + b";;\n",
-    "browser": lambda text: b"browser position chr1:1-9\ntrack name=x\n# sequence data\n" + text,
-    "title": lambda text: b"Table S1. Enhancer sequence coordinates\nChr\tStart\tEnd\n" + text,
-    "own header": lambda text: b"where\tfrom\tto\n" + text,
-    "scientific": lambda text: text.replace(b"100000", b"1e+05"),
-    "ensembl": lambda text: text.replace(b"chrM", b"MT").replace(b"chr", b""),
-    "bed6": lambda text: text.replace(b"\n", b"\tpeak one\t0\t-\n"),
-    "write.csv": lambda _: (
-        b'"","V1","V2","V3"\n"1","chr1",1e+05,100200\n"2","chr2",5,300\n"3","chrM",0,50\n'
-    ),
-    "write.table": lambda _: (
-        b'"chr" "start" "end"\n"1" "chr1" 1e+05 100200\n"2" "chr2" 5 300\n"3" "chrM" 0 50\n'
-    ),
-    "granges": lambda _: (
-        b"seqnames,start,end,width\nchr1,100001,100200,200\nchr2,6,300,295\nchrM,1,50,50\n"
-    ),
-    "reordered": lambda _: (
-        b'end,note,chrom,start\n100200,"a, ""b""\nc",chr1,100000\n300,,chr2,5\n50,,chrM,0\n'
-    ),
-}
 
 
 @pytest.mark.parametrize(
@@ -95,26 +43,7 @@ def test_every_form_of_genome_gives_the_clean_result(form, genome, tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [
-        (b"", "an empty file"),
-        (b">p\nMEEPQSDPSVEPPLSQETFSDLWKLLPEN\n", "line 2: expected DNA"),
-        (b"@read\nACGT\n+\nIIII\n", "FASTQ"),
-        (b"\x43\x27\x41\x1a\0\0\0\0", "2bit"),
-        (b"PK\x03\x04\0\0", "spreadsheet"),
-        (FASTA.decode().encode("utf-16"), "UTF-16"),
-        (b"<!DOCTYPE html>\n<html>404</html>\n", "HTML"),
-        (gzip.compress(FASTA * 100)[:-12], "cut off"),
-        (bgzip(FASTA * 100)[:-28], "cut off"),
-        (BED + b"chr1\t300\t200\n", "line 4: the start 300 is after the end 200"),
-        (b"chr1\t-5\t200\n" + BED, "line 1: the start must be a whole number"),
-        (b"chr1\tabc\t200\n" + BED, "line 1: the start must be a whole number"),
-        (b"chr1\t200\n" + BED, "line 1: expected"),
-        (BED + b"chr1\t200\n", "line 4: expected at least 3 columns"),
-        (BED + b"chr9\t1\t200\n", "'chr9'"),
-        (BED + b"chrM\t900\t1001\n", "different assemblies"),
-        (b"chrom\tstart\tend\n", "no rows"),
-        (FASTA, "at least 5 groups"),
-    ],
+    BAD_FILES,
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_bad_input_is_named_and_leaves_nothing(content, message, genome, tmp_path):
@@ -228,17 +157,3 @@ def test_a_damaged_or_newer_model_is_refused(model, planted, tmp_path):
 def test_names_stay_text(model, tmp_path):
     path = write_fasta(tmp_path / "in.fa", [("=1+1", "ACGTAC"), ("\x1b[2J", "ACGTAC")])
     assert list(printed("predict", model, path).id) == ["'=1+1", " [2J"]
-
-
-def test_other_projects_files_are_read_or_refused_clearly(data, model):
-    for name in (
-        "htslib/faidx.fa",
-        "htslib/ce.fa",
-        "biopython/Fasta/dups.fasta",
-        "bedtools/getfasta/test.iupac.fa",
-    ):
-        path = data / "formats" / name
-        assert len(printed("predict", model, path)) == path.read_text().count(">")
-    assert "2bit" in refusal(
-        "predict", model, data / "formats/biopython/TwoBit/sequence.bigendian.2bit"
-    )

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 #include <optional>
 #include <string>
@@ -56,6 +57,10 @@ class LineReader {
     void operator()(BGZF* file) const;
   };
 
+  struct Free {
+    void operator()(char* bytes) const { std::free(bytes); }
+  };
+
   LineReader() = default;
   bool Refill();
 
@@ -63,7 +68,9 @@ class LineReader {
   std::string name_;
   std::optional<int64_t> max_text_bytes_;
   int64_t text_bytes_ = 0;
-  std::vector<char> buffer_;
+  // Grown by realloc, so that a chromosome on one line is never held twice.
+  std::unique_ptr<char, Free> buffer_;
+  size_t capacity_ = 0;
   size_t begin_ = 0;  // The unread text is buffer_[begin_, end_).
   size_t end_ = 0;
   bool exhausted_ = false;

@@ -37,7 +37,12 @@ class TableReader {
     int coordinates;
   };
 
+  // Further columns are never looked at.
+  static constexpr size_t kMaxColumns = 100'000;
+
   static absl::StatusOr<TableReader> Open(LineReader lines, const Kind& kind);
+
+  void ReadOnlyFirst(size_t columns) { most_columns_ = columns; }
 
   // Moves to the next row. False at the end, and after an error, which status() then holds.
   bool Next();
@@ -59,6 +64,7 @@ class TableReader {
 
   LineReader lines_;
   char delimiter_ = '\t';
+  size_t most_columns_ = kMaxColumns;
   Cells header_;
   Cells cells_;
   bool has_row_names_ = false;

@@ -196,7 +196,7 @@ class Client:
     ) -> pd.DataFrame:
         """`chrom start end score`: each whole window, or only the merged candidates."""
         request, collect = (
-            models_pb2.ScanRequest(candidates=candidates),
+            models_pb2.ScanRequest(candidates=candidates, bundled=True),
             tables.candidates if candidates else tables.windows,
         )
         return self._table("Scan", request, collect, model=model, genome=genome, **options)

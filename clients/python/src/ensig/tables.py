@@ -76,9 +76,13 @@ def repeated(names: list[str], counts: list[int]) -> pd.Categorical:
     return pd.Categorical.from_codes(np.repeat(distinct.codes, counts), distinct.categories)
 
 
+def unbundled(responses: Iterable[models_pb2.ScanResponse]) -> Iterator[models_pb2.ScanResponse]:
+    return noted(part for whole in responses for part in whole.bundle)
+
+
 def windows(responses: Iterable[models_pb2.ScanResponse]) -> pd.DataFrame:
     names, counts, starts, scores, width = [], [], [], [], 0
-    for response in noted(responses):
+    for response in unbundled(responses):
         for run in response.runs:
             width = response.window
             names.append(response.chromosome)
@@ -98,7 +102,7 @@ def windows(responses: Iterable[models_pb2.ScanResponse]) -> pd.DataFrame:
 def candidates(responses: Iterable[models_pb2.ScanResponse]) -> pd.DataFrame:
     rows = [
         (row.chromosome, row.start, row.end, row.score)
-        for response in noted(responses)
+        for response in unbundled(responses)
         for row in response.candidates
     ]
     return pd.DataFrame(rows, columns=["chrom", "start", "end", "score"])
