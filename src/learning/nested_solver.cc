@@ -7,12 +7,12 @@
 
 #include "ensig/numeric/cholesky.h"
 #include "ensig/numeric/products.h"
+#include "src/learning/shared_hessian.h"
 
 // Problems are solved kLanes at a time, one in each vector lane, starting from the solution of the
 // largest problem before them. The method is L-BFGS with a line search. All lanes start their
-// recursion from one Hessian, taken at some recent point, because the leading blocks of its
-// Cholesky factor serve every dimension. It is renewed once slow progress has cost as much as a
-// renewal, so easy data pays for few Hessians and nearly separable data gets Newton's method.
+// recursion from one SharedHessian, so easy data pays for few Hessians and nearly separable data
+// gets Newton's method.
 namespace ensig {
 namespace {
 
@@ -57,13 +57,8 @@ class Solver {
         direction_(rows.cols, kLanes),
         gradient_(rows.cols, kLanes),
         polish_(rows.cols, kLanes),
-        hessian_(rows.cols, rows.cols),
-        factor_(rows.cols, rows.cols),
-        weighted_(kChunk, rows.cols),
-        hessian_weights_(rows.rows, objective.ridge) {
-    std::fill_n(hessian_weights_.begin(), objective.positives, objective.positive_weight / 4);
-    std::fill_n(hessian_weights_.begin() + objective.positives,
-                objective.records - objective.positives, objective.control_weight / 4);
+        hessian_(rows, objective),
+        curvatures_(objective.records) {
     for (Pair& pair : history_) {
       pair.step = Matrix<float>(rows.cols, kLanes);
       pair.turn = Matrix<float>(rows.cols, kLanes);
@@ -75,9 +70,8 @@ class Solver {
     for (int iteration = 0; iteration < kMaxIterations && AnyActive() && !context.stopped();
          ++iteration) {
       // Even a fresh Hessian needs three passes.
-      if (iteration >= 3) wasted_passes_ += 1;
-      if (iteration > 0 && wasted_passes_ >= RenewalCost()) RenewHessian();
-      ExtendHessian(context);
+      hessian_.Update(width(), iteration > 0 ? Curvatures() : std::span<const float>(),
+                      iteration >= 3, context);
       ChooseDirection(iteration);
       RetireSettled(iteration);
       if (AnyActive()) TakeStep(history_[iteration % kMemory]);
@@ -99,12 +93,6 @@ class Solver {
   MatrixView<float> ByRow(const Matrix<float>& matrix) const { return matrix.Rows(0, height()); }
   MatrixView<float> ByColumn(const Matrix<float>& matrix) const { return matrix.Rows(0, width()); }
   bool AnyActive() const { return std::ranges::find(active_, true) != active_.end(); }
-
-  // In passes over the data: a Hessian and its factor against two products of kLanes columns.
-  double RenewalCost() const {
-    const auto size = static_cast<double>(width());
-    return 1 + size / (4 * kLanes) * (1 + size / 3 / static_cast<double>(height()));
-  }
 
   // Copies the last lane into all, and adds the gradient of the new columns.
   void Start(const PerLane<int64_t>& dimensions) {
@@ -151,40 +139,17 @@ class Solver {
   }
 
   // The mean curvature of the unfinished lanes bounds each one's own, up to their number.
-  void RenewHessian() {
+  std::span<const float> Curvatures() {
+    PerLane<float> shares{};
     const float share = 1 / static_cast<float>(std::ranges::count(active_, true));
+    for (int lane = 0; lane < kLanes; ++lane) shares[lane] = active_[lane] ? share : 0;
     for (int64_t i = 0; i < objective_.records; ++i) {
       float sum = 0;
-      for (int lane = 0; lane < kLanes; ++lane) sum += active_[lane] ? line_.second[i][lane] : 0;
-      hessian_weights_[i] = sum * share;
+#pragma omp simd reduction(+ : sum)
+      for (int lane = 0; lane < kLanes; ++lane) sum += shares[lane] * line_.second[i][lane];
+      curvatures_[i] = sum;
     }
-
-    hessian_width_ = 0;
-    wasted_passes_ = 0;
-  }
-
-  // Adds the Hessian's missing columns. Penalty rows past height() are zero in all earlier ones.
-  void ExtendHessian(const Context& context) {
-    if (hessian_width_ == width()) return;
-    const int64_t first = hessian_width_ / kLanes * kLanes;
-    const int64_t added = width() - first;
-    for (int64_t j = 0; j < width(); ++j) std::fill_n(hessian_[j] + first, Padded(added), 0.0F);
-    for (int64_t top = 0; top < height() && !context.stopped(); top += kChunk) {
-      const FloatView chunk = rows().Rows(top, std::min(kChunk, height() - top));
-      ScaleRows(chunk.Cols(first, added), &hessian_weights_[top], weighted_.Cols(first, added));
-      AddUpperProduct<float>(chunk, weighted_.Rows(0, chunk.rows),
-                             hessian_.Block(0, 0, width(), width()), first);
-    }
-    hessian_width_ = width();
-    // The damping outweighs the Hessian's rounding error, so the factor always exists.
-    constexpr float kDamping = 1.000002F;
-    constexpr float kFloor = 1e-6F;
-    for (int64_t j = 0; j < width(); ++j) {
-      const int64_t from = j / kLanes * kLanes;
-      std::copy(hessian_[j] + from, hessian_[j] + Padded(width()), factor_[j] + from);
-      factor_[j][j] = factor_[j][j] * kDamping + kFloor;
-    }
-    Factorize(factor_.Block(0, 0, width(), width()), 0.0F);
+    return curvatures_;
   }
 
   // The two-loop recursion of L-BFGS, about the shared Hessian.
@@ -200,11 +165,11 @@ class Solver {
       for (int lane = 0; lane < kLanes; ++lane) pair.share[lane] *= pair.inverse_bend[lane];
       AddScaled(pair.share, pair.turn, Update::kSubtract, direction);
     }
-    SolveTransposed(factor_, direction);
+    SolveTransposed(hessian_.factor(), direction);
     for (int lane = 0; lane < kLanes; ++lane) {
       for (int64_t j = dimensions_[lane]; j < width(); ++j) direction[j][lane] = 0;
     }
-    Solve(factor_, direction);
+    Solve(hessian_.factor(), direction);
     for (int past = oldest; past < iteration; ++past) {
       const Pair& pair = history_[past % kMemory];
       PerLane<float> excess = Dots(direction, pair.turn);
@@ -295,12 +260,8 @@ class Solver {
   Matrix<float> polish_;
   std::array<Pair, kMemory> history_;
 
-  Matrix<float> hessian_;
-  Matrix<float> factor_;
-  Matrix<float> weighted_;
-  std::vector<float> hessian_weights_;
-  int64_t hessian_width_ = 0;
-  double wasted_passes_ = 0;
+  SharedHessian hessian_;
+  std::vector<float> curvatures_;
 };
 
 }  // namespace
