@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kInputsFile = "inputs.sha256";
+constexpr const char* kInputsFile = "shard-inputs.sha256";
 
 std::map<std::string, std::string> PathsByDigest(const fs::path& folder) {
   std::map<std::string, std::string> paths;

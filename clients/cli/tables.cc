@@ -186,6 +186,7 @@ absl::Status PrintFeatures(const Invocation& invocation) {
   ENSIG_ASSIGN_OR_RETURN(const auto connection, Connection::Open(invocation));
   v1::EncodeRequest request;
   request.set_protocol(invocation.spec.protocol());
+  if (invocation.spec.features_size() > 1) return BadInput("encode takes one set of --features");
   if (!invocation.spec.features().empty()) {
     *request.mutable_features() = invocation.spec.features(0);
   }

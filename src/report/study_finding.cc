@@ -81,25 +81,30 @@ void AddAtlas(v1::Summary& summary) {
   for (std::string& caveat : Caveats(summary.study())) summary.add_finding(std::move(caveat));
 }
 
-void AddFamilies(v1::Summary& summary) {
-  constexpr int kShown = 8;
-  const auto& families = summary.enrichment().families();
+constexpr int kShownFamilies = 8;
+
+void AddFactors(v1::Summary& summary) {
   int enriched = 0;
-  for (const v1::MotifFamily& family : families) enriched += family.factors_size();
-  summary.add_finding(fmt::format("{} of {} enriched (E <= 0.05){}", enriched,
-                                  Counted(summary.enrichment().motifs_size(), "known motif"),
-                                  families.empty() ? "." : ". The leading families:"));
-  for (const v1::MotifFamily& family : families | std::views::take(kShown)) {
-    const int others = family.factors_size() - 4;
-    std::string line = fmt::format(
-        "{}{}",
-        fmt::join(family.factors().begin(), family.factors().end() - std::max(0, others), ", "),
-        others > 0 ? fmt::format(" and {} more", others) : "");
-    for (const v1::RankedMotif& held : family.signature_motifs()) {
-      line += (&held == &family.signature_motifs(0) ? "; its sites hold " : ", ") + held.motif();
-    }
-    summary.add_finding(line);
+  std::vector<std::string> leaders;
+  for (const v1::MotifFamily& family : summary.enrichment().families()) {
+    enriched += family.factors_size();
+    if (std::ssize(leaders) < kShownFamilies) leaders.push_back(family.factors(0));
   }
+  summary.add_finding(fmt::format("{} of {} enriched (E <= 0.05){}{}.", enriched,
+                                  Counted(summary.enrichment().motifs_size(), "known motif"),
+                                  leaders.empty() ? "" : ", led by the families of ",
+                                  fmt::join(leaders, ", ")));
+}
+
+std::string FamilyInWords(const v1::MotifFamily& family) {
+  const int others = std::max(0, family.factors_size() - 4);
+  std::string line = fmt::format(
+      "{}{}", fmt::join(family.factors().begin(), family.factors().end() - others, ", "),
+      others > 0 ? fmt::format(" and {} more", others) : "");
+  for (const v1::RankedMotif& held : family.signature_motifs()) {
+    line += (&held == &family.signature_motifs(0) ? "; its sites hold " : ", ") + held.motif();
+  }
+  return line;
 }
 
 // Of a study that fits nothing.
@@ -136,6 +141,9 @@ std::vector<std::string> ClosingLines(const v1::Summary& summary) {
                                 cell(0), cell(1), cell(2)));
   }
   lines.insert(lines.end(), summary.finding().begin(), summary.finding().end());
+  for (const v1::MotifFamily& family :
+       summary.enrichment().families() | std::views::take(kShownFamilies))
+    lines.push_back(FamilyInWords(family));
   return lines;
 }
 
@@ -153,7 +161,7 @@ void AddStudyFinding(v1::Summary& summary) {
       summary.add_finding(contrast.name() + ": " + contrast.finding(1));
     }
   }
-  if (summary.has_enrichment()) AddFamilies(summary);
+  if (summary.has_enrichment()) AddFactors(summary);
   if (summary.contrasts().empty() && summary.finding().empty())
     summary.add_finding(WhatWasMade(summary));
 }

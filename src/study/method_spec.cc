@@ -19,6 +19,10 @@ bool Uses(const v1::StudySpec& spec, const char* learner) {
   return std::ranges::count(spec.learners(), learner) > 0;
 }
 
+bool IsOnlyGapped(const v1::StudySpec& spec) {
+  return spec.learners_size() == 1 && Uses(spec, "gapped");
+}
+
 // How many of each an analysis takes.
 struct Most {
   int features = 0;
@@ -80,9 +84,7 @@ absl::Status ResolveSignature(v1::StudySpec& spec) {
 
 absl::Status ResolveTraining(v1::StudySpec& spec) {
   if (spec.learners().empty()) spec.add_learners("logistic");
-  if (Uses(spec, "gapped") && !spec.features().empty()) {
-    return BadInput("--learner gapped takes -l, -k and -d, not --features");
-  }
+
   if (!Uses(spec, "gapped") && spec.features().empty())
     spec.add_features()->set_name(DefaultFeatures(spec.protocol()));
   if (spec.test().has_positives() != spec.test().has_controls()) {
@@ -94,7 +96,7 @@ absl::Status ResolveTraining(v1::StudySpec& spec) {
 }
 
 absl::Status ResolveComparison(v1::StudySpec& spec) {
-  if (spec.features().empty()) {
+  if (spec.features().empty() && !IsOnlyGapped(spec)) {
     spec.add_features()->set_name("signature");
     for (const char* name : {"deep-like", "lee-like", "yanez-like"}) {
       if (spec.rankers_size() < 2) spec.add_features()->set_name(name);
@@ -201,6 +203,8 @@ absl::Status ResolveMethods(v1::StudySpec& spec) {
     if (spec.has_runs()) return BadInput("this analysis fits no model, so it takes no --runs");
     ENSIG_RETURN_IF_ERROR(CheckCounts(spec, {}));
   }
+  if (IsOnlyGapped(spec) && !spec.features().empty())
+    return BadInput("--learner gapped takes -l, -k and -d, not --features");
   ENSIG_RETURN_IF_ERROR(ResolveRanking(spec));
   ENSIG_RETURN_IF_ERROR(CheckNames(spec));
   ENSIG_RETURN_IF_ERROR(CheckLearnerOptions(spec));

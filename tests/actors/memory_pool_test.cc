@@ -33,7 +33,7 @@ TEST(MemoryPool, NeverLendsMoreThanItHasAndNeverStallsTheOldest) {
       for (const auto& holder : holders) lent += holder->granted ? holder->bytes : 0;
       RC_ASSERT(lent == pool.use().bytes);
       RC_ASSERT(lent <= 100);
-      RC_ASSERT(holders.empty() || holders[0]->granted || holders[0]->bytes > 100 - lent);
+      if (!holders.empty()) RC_ASSERT(holders[0]->granted || holders[0]->bytes > 100 - lent);
     }
   });
 }

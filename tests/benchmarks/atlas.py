@@ -45,7 +45,9 @@ def main() -> None:
         "atlas", *files, "--protocol", "published", out="atlas", threads=2, repeats=1
     )
     peer = "scikit-learn on two cores, without the pooled set"
-    bench.compare("Atlas, two threads", ours.seconds, peer, np.mean(seconds) * SETS * RUNS / 2, 40)
+    bench.compare(
+        "Atlas, two threads", ours.seconds, peer, float(np.mean(seconds)) * SETS * RUNS / 2, 40
+    )
     fits = bench.summary("atlas")["cost"]["fits"]
     bench.remark(f"sets of {sizes[0]} to {sizes[-1]} records, {fits:,.0f} fits")
     bench.remark(f"peak memory: {ours.mebibytes:.0f} MiB (target: under 2048)")

@@ -1,7 +1,7 @@
 """Every command on a tiny input, a usual one and ten times that, in several shapes."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ STUDIES: list[tuple[str, dict[str, Any]]] = [
 ]
 
 
-def write_rows(name: str, rows: list[tuple]) -> Path:
+def write_rows(name: str, rows: Sequence[tuple]) -> Path:
     (path := bench.WORK / name).write_text("".join("\t".join(map(str, row)) + "\n" for row in rows))
     return path
 

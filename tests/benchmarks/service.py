@@ -1,4 +1,4 @@
-"""The same work from the local command, through a server and from Python; and latency under load."""
+"""The same work locally, through a server and from Python; and latency under load."""
 
 import time
 import warnings

@@ -79,7 +79,9 @@ BAD_FILES = [
     (FASTA, "at least 5 groups"),
 ]
 
-JASPAR = b">M1\tETS\nA\t[\t0\t0\t20\t20\t]\nC\t[\t0\t0\t0\t0\t]\nG\t[\t20\t20\t0\t0\t]\nT\t[\t0\t0\t0\t0\t]\n"
+JASPAR = b">M1 ETS\nA [ 0 0 9 9 ]\nC [ 0 0 0 0 ]\nG [ 9 9 0 0 ]\nT [ 0 0 0 0 ]\n".replace(
+    b" ", b"\t"
+)
 MEME = b"""MEME version 4
 
 ALPHABET= ACGT

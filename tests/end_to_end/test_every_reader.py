@@ -107,7 +107,8 @@ def clean(genome, model, tmp_path_factory):
         + "".join(f"chr1\t{i}000\t{i}200\t{i % 2}\t{int(i > 15)}\n" for i in range(1, 31)),
         "ASSAY": "id\tsequence\tactivity\n"
         + "".join(f"s{i}\t{random_dna(60, rng)}\t{i / 40}\n" for i in range(40)),
-        "VCF": '##fileformat=VCFv4.2\n##INFO=<ID=AF,Description="a, b">\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n'
+        "VCF": '##fileformat=VCFv4.2\n##INFO=<ID=AF,Description="a, b">\n'
+        "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
         + "".join(
             f"chr1\t{at}\trs{at}\t{chr1[at - 1]}\tAC,GGT\t.\tPASS\tAF=1;DB\n"
             for at in (5000, 100000)

@@ -13,7 +13,7 @@ std::vector<std::string> Caveats(const v1::StudySpec& spec);
 // Sentences for the results that span contrasts.
 void AddStudyFinding(v1::Summary& summary);
 
-// Those sentences for a terminal, with the consensus table in aligned lines.
+// Those sentences for a terminal, with the consensus table and the leading families.
 std::vector<std::string> ClosingLines(const v1::Summary& summary);
 
 }  // namespace ensig

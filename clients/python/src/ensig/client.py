@@ -4,7 +4,7 @@ import os
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ from .options import as_list, fill
 from .study import Results, Study
 
 # One input, several, a folder of them, or inputs by their contrasts' names.
-Inputs = Source | Iterable[Source] | Mapping[str, Source]
+Inputs: TypeAlias = Source | Iterable[Source] | Mapping[str, Source]
 
 
 def batches_of(

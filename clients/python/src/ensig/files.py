@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 import pandas as pd
 
@@ -15,7 +15,7 @@ from ensig.v1 import files_pb2, spec_pb2
 from .connection import Connection, Error, PathLike
 
 # A path, a file's content, a table, or a file that the server already has.
-Source = PathLike | bytes | pd.DataFrame | spec_pb2.File
+Source: TypeAlias = PathLike | bytes | pd.DataFrame | spec_pb2.File
 
 
 def offered(name: str) -> spec_pb2.File:

@@ -3,6 +3,7 @@
 import io
 import json
 import tempfile
+from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -42,10 +43,7 @@ class Study:
 
     def wait(self) -> "Results":
         """Raises Error if the study failed or was cancelled."""
-        for _ in self.events(after=2**62):
-            pass
-        request = studies_pb2.GetStudyRequest(id=self.id)
-        end = self._connection.call(self._connection.studies.GetStudy, request).study.end
+        end = deque(self.events(), maxlen=1)[0].end
         if end.code != 0:
             raise Error(STATUSES[end.code], end.message)
         return Results(self._connection, self.id, list(end.files))
