@@ -12,18 +12,17 @@ struct Engine::Actors {
     Config() { Configure(*this); }
   };
 
-  Actors(int threads, bool yielding)
-      : system(config), dispatcher(SpawnDispatcher(system, threads, yielding)) {}
+  explicit Actors(int threads) : system(config), dispatcher(SpawnDispatcher(system, threads)) {}
 
   Config config;
   caf::actor_system system;
   Dispatcher dispatcher;
 };
 
-Engine::Engine(const Budget& budget, bool yielding)
+Engine::Engine(const Budget& budget)
     : budget_(budget),
       memory_(budget.memory_bytes),
-      actors_(std::make_unique<Actors>(budget.threads, yielding)) {}
+      actors_(std::make_unique<Actors>(budget.threads)) {}
 
 Engine::~Engine() { Dismiss(actors_->dispatcher); }
 

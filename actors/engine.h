@@ -15,8 +15,7 @@ namespace ensig {
 // The actor system, behind an interface that is free of CAF. Safe to call from any thread.
 class Engine {
  public:
-  // With `yielding`, the workers give way to the threads that answer calls.
-  explicit Engine(const Budget& budget, bool yielding = false);
+  explicit Engine(const Budget& budget);
   // Every study must have published its End, and every Stream() must have returned.
   ~Engine();
 

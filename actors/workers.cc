@@ -1,7 +1,5 @@
 #include "actors/workers.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -16,10 +14,7 @@ namespace {
 using Worker = Accepts<Submit>;
 
 Worker::behavior_type WorkerBehavior(Worker::pointer /*self*/, const Dispatcher& dispatcher,
-                                     int index, bool yielding) {
-  if (yielding) {
-    std::ignore = nice(10);  // On Linux, of this thread alone.
-  }
+                                     int index) {
   return {[dispatcher, index](Submit& work) {
     std::exchange(work.task, nullptr)();
     Send(dispatcher, WorkerFree{index, work.client});
@@ -28,8 +23,8 @@ Worker::behavior_type WorkerBehavior(Worker::pointer /*self*/, const Dispatcher&
 
 class DispatcherActor final : public Dispatcher::base {
  public:
-  DispatcherActor(caf::actor_config& config, int threads, bool yielding)
-      : Dispatcher::base(config), threads_(threads), yielding_(yielding) {}
+  DispatcherActor(caf::actor_config& config, int threads)
+      : Dispatcher::base(config), threads_(threads) {}
 
   behavior_type make_behavior() override {
     return {
@@ -100,8 +95,7 @@ class DispatcherActor final : public Dispatcher::base {
         return;
       if (idle_.empty()) {
         idle_.push_back(static_cast<int>(workers_.size()));
-        workers_.push_back(
-            spawn<caf::detached>(WorkerBehavior, Dispatcher(this), idle_.back(), yielding_));
+        workers_.push_back(spawn<caf::detached>(WorkerBehavior, Dispatcher(this), idle_.back()));
       }
       started_[idle_.back()] = Clock::now();
       ++client.running;
@@ -114,7 +108,7 @@ class DispatcherActor final : public Dispatcher::base {
   }
 
   int threads_;
-  bool yielding_;
+
   bool reminded_ = false;
   std::map<int, Clock::time_point> started_;  // For each busy worker.
   std::vector<Worker> workers_;               // Started when first needed.
@@ -161,8 +155,8 @@ int64_t NewClient() {
 
 }  // namespace
 
-Dispatcher SpawnDispatcher(caf::actor_system& system, int threads, bool yielding) {
-  return system.spawn<DispatcherActor>(threads, yielding);
+Dispatcher SpawnDispatcher(caf::actor_system& system, int threads) {
+  return system.spawn<DispatcherActor>(threads);
 }
 
 WorkShare::WorkShare(Dispatcher dispatcher, int threads)

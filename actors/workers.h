@@ -44,8 +44,8 @@ namespace ensig {
 
 using Dispatcher = Accepts<Submit, Drain, WorkerFree, LookAgain>;
 
-// The workers end with it. With `yielding`, they give way to the process's other threads.
-Dispatcher SpawnDispatcher(caf::actor_system& system, int threads, bool yielding);
+// The workers end with it.
+Dispatcher SpawnDispatcher(caf::actor_system& system, int threads);
 
 // One study's or stream's share of the workers. Copies are handles to the same share.
 class WorkShare {

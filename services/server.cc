@@ -35,7 +35,7 @@ class RunningServer final : public Server {
         files_(*state_, options_.limits),
         studies_(*state_),
         locator_(options_, *state_, files_, studies_),
-        engine_(budget, /*yielding=*/has_port()),
+        engine_(budget),
         runner_(engine_, *state_, studies_, locator_, options_.limits) {
     const Backend backend{gate_, engine_, *state_, files_, studies_, locator_, runner_};
     endpoints_ = {FilesEndpoint(backend), StudiesEndpoint(backend), ModelsEndpoint(backend)};

@@ -35,14 +35,17 @@ absl::Status AddMethod(Study& study, Method method) {
 
 // Lower case means repeats only if each class has both cases.
 bool IsSoftMasked(const Study& study) {
-  return std::ranges::all_of(study.contrasts, [&](const Contrast& contrast) {
-    std::array<Composition, 2> classes;
+  std::array<Composition, 2> classes;
+  for (const Contrast& contrast : study.contrasts) {
     for (int64_t at = 0; at < contrast.sample.size(); ++at) {
       classes[at < contrast.sample.positives ? 0 : 1] +=
           CompositionOf(study.records[contrast.sample.rows[at]].bases);
     }
-    return classes[0].soft_masked() && classes[1].soft_masked();
-  });
+    if (classes[0].soft_masked() && classes[1].soft_masked()) return true;
+    // Every further contrast has the same records.
+    if (study.spec.versus() == v1::VERSUS_OTHERS) break;
+  }
+  return false;
 }
 
 absl::Status AddBaselines(Study& study) {

@@ -115,8 +115,9 @@ absl::StatusOr<std::vector<Role>> RolesInRun(const Study& study, int contrast, i
 std::optional<Unit> RankedLike(const Study& study, const Unit& unit) {
   const Method& method = study.methods[unit.method];
   if (method.chooser != nullptr) return Unit{unit.contrast, method.ranks_like, unit.run};
-  if (!method.sweeps() || !(study.validation.sees_test || unit.run == Unit::kRefit))
+  if (!method.sweeps() || (!study.validation.sees_test && unit.run != Unit::kRefit)) {
     return std::nullopt;
+  }
   return Unit{unit.contrast, method.ranks_like, Unit::kRefit};
 }
 

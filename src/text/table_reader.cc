@@ -102,11 +102,10 @@ std::optional<int64_t> ParseWholeNumber(std::string_view cell) {
   // A spreadsheet's notation has lost nothing if it gives every digit.
   static const std::regex kScientific(R"(\d\.(\d+)E\+?(\d\d?))");
   std::smatch parts;
-  if (text.size() > 30 ||
-      !(std::regex_match(text, kExact) ||
-        (std::regex_match(text, parts, kScientific) && parts.length(1) >= std::stoi(parts[2])))) {
-    return std::nullopt;
-  }
+  if (text.size() > 30) return std::nullopt;
+  const bool has_every_digit =
+      std::regex_match(text, parts, kScientific) && parts.length(1) >= std::stoi(parts[2]);
+  if (!has_every_digit && !std::regex_match(text, kExact)) return std::nullopt;
   std::erase(text, ',');
   const double value = ParseNumber(text).value_or(0.5);
   if (value != std::floor(value) || value > 1e18) return std::nullopt;
