@@ -31,7 +31,7 @@ class Nearest {
     const auto votes = static_cast<double>(std::ranges::count_if(
         nearest, [&](const auto& entry) { return is_positive[entry.second]; }));
     const double share = votes * positive_weight /
-                         (votes * positive_weight + static_cast<double>(nearest.size()) - votes);
+                         (votes * positive_weight + (static_cast<double>(nearest.size()) - votes));
     return share != 0.5 ? share : share + (is_positive[found_[0].second] ? 0.001 : -0.001);
   }
 

@@ -55,7 +55,11 @@ class MotifParser {
       return absl::OkStatus();
     }
     if (words.empty() || line[0] == '#') return absl::OkStatus();
-    if (words[0] == "MEME") is_meme_ = true;
+    if (words[0] == "MEME") {
+      ENSIG_RETURN_IF_ERROR(Close());
+      is_meme_ = true;
+      in_matrix_ = false;
+    }
     if (is_meme_ && !ParseNumber(words[0])) {
       in_matrix_ = open_ && words[0] == "letter-probability";
       const auto value = [&](const char* key) {

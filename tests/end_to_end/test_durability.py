@@ -16,13 +16,14 @@ from ensig import Client, Error
 from .program import Server, command, contents, ensig, printed, refusal, serving, until
 
 KILLS = int(os.environ.get("ENSIG_KILLS", 6))
+RUNS = 50 + 4 * KILLS
 ENDLESS = {"synthetic": "shuffle", "protocol": "published", "runs": 10000}
 
 
 @pytest.fixture(scope="module")
 def atlas(cell_types, tmp_path_factory):
     """A study's arguments, its results, and a pause in which a share of it gets done."""
-    arguments = ["atlas", cell_types, "--synthetic", "shuffle", "--runs", 12 * KILLS]
+    arguments = ["atlas", cell_types, "--synthetic", "shuffle", "--runs", RUNS]
     out = tmp_path_factory.mktemp("whole")
     start = time.monotonic()
     ensig(*arguments, "--out", out)
@@ -33,7 +34,7 @@ def size_of(folder):
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
-def test_a_killed_server_loses_nothing(atlas, tmp_path):
+def test_a_killed_server_loses_nothing(api, atlas, cell_types, tmp_path):
     arguments, expected, pause = atlas
     rng = random.Random(1)
     with Server("--state", tmp_path / "state") as server, Client(server.address) as client:
@@ -42,12 +43,15 @@ def test_a_killed_server_loses_nothing(atlas, tmp_path):
             remote, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
         )
         study = client.study(process.stderr.readline().split()[-1])
-        seen, uploads = [], {}
+        seen, uploads, studies = [], {}, [study]
         watcher = threading.Thread(target=lambda: seen.extend(study.events()))
         watcher.start()
         for kill in range(KILLS):
             content = rng.randbytes(100_000)
             uploads[client.share(content).sha256] = content
+            latest = api.GetStudyRequest(id=studies[-1].id)
+            if client._connection.studies.GetStudy(latest).study.HasField("end"):
+                studies.append(client.submit("atlas", cell_types, synthetic="shuffle", runs=RUNS))
             time.sleep(rng.uniform(0, pause))
             server.kill()
             if kill % 3 == 0:  # Also while it recovers.
@@ -62,10 +66,16 @@ def test_a_killed_server_loses_nothing(atlas, tmp_path):
         watcher.join()
         assert process.returncode == 0 and contents(tmp_path / "out") == expected
         assert seen == list(study.events())
-        assert [event.number for event in seen] == list(range(1, len(seen) + 1))
-        runs = [(event.run.contrast, event.run.run) for event in seen if event.HasField("run")]
-        assert len(runs) == len(set(runs)) == 5 * 12 * KILLS
-        assert sum(event.HasField("prepared") for event in seen) > KILLS / 3
+        resumed = 0
+        for study in studies:
+            events = list(study.events())
+            assert [event.number for event in events] == list(range(1, len(events) + 1))
+            runs = [(e.run.contrast, e.run.run) for e in events if e.HasField("run")]
+            assert len(runs) == len(set(runs)) == 5 * RUNS
+            results = study.wait()
+            assert {name: results.read(name) for name in results.files} == expected
+            resumed += sum(event.progress.stage == api.STAGE_INGESTION for event in events) - 1
+        assert resumed >= KILLS / 3
     stored = contents(tmp_path / "state/files")
     assert all(hashlib.sha256(content).hexdigest() == name for name, content in stored.items())
     assert uploads.items() <= stored.items()

@@ -19,7 +19,13 @@ def main() -> None:
         ],
         "genome": fasta,
         "variants": [forms.VCF, b"CHR,BP,A1,A2,SNP\n1,5,A,G,rs1\n"],
-        "motifs": [forms.JASPAR, forms.MEME, b"motif\nTGASTCA\nGGAA/TTCC\n"],
+        "motifs": [
+            forms.JASPAR,
+            forms.MEME,
+            forms.JASPAR + forms.MEME,
+            b">\nA 0 0 1\nMEME\n1 1 1 1\n",
+            b"motif\nTGASTCA\nGGAA/TTCC\n",
+        ],
         "model": [],
     }
     with tempfile.TemporaryDirectory() as name:
