@@ -33,7 +33,8 @@ absl::Status ResolveInputs(v1::StudySpec& spec) {
       return BadInput("two inputs are named {}; name them with NAME=FILE", Quoted(input.name()));
     }
   }
-  return CheckSelection(spec.selection(), SplitsTable(spec));
+  // Present even if empty, so that every client's summary is the same.
+  return CheckSelection(*spec.mutable_selection(), SplitsTable(spec));
 }
 
 absl::StatusOr<v1::ControlSource> DefaultControlSource(const v1::StudySpec& spec) {
