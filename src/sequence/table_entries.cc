@@ -16,6 +16,7 @@ namespace {
 
 struct Columns {
   std::optional<int> chromosome, start, end, width;
+  std::optional<int> place;  // All three in one cell.
   std::optional<int> sequence, id, group, label, signal;
   std::optional<int> summit_offset, thick_start;
   // A column that may hold labels, although the user named none.
@@ -54,6 +55,13 @@ bool IsHeader(const Cells& cells) {
   return columns.sequence || columns.has_interval();
 }
 
+bool IsPlace(std::string_view cell) {
+  const std::optional<Interval> interval = IntervalInName(cell);
+  return interval && interval->end <= kMaxGenomeBases && IntervalName(*interval) == cell &&
+         std::ssize(cell) <= kMaxNameBytes && PlainText(cell) == cell &&
+         cell.find_first_of(" \t,;") == std::string_view::npos;
+}
+
 // Fills in the columns that BED and its kin define by position, judging from the first row.
 void AddPositionalColumns(const Cells& row, Columns& columns) {
   const auto whole = [&](size_t column) {
@@ -76,6 +84,7 @@ std::vector<int> FurtherColumnsOf(const Cells& header, const Columns& columns) {
   for (int at = 0; at < std::ssize(header); ++at) {
     const bool is_known =
         at == columns.chromosome || at == columns.start || at == columns.end ||
+        at == columns.place ||
         FindColumn({header[at]}, {"", "sequence", "seq", "id", "name", "group", "width", "length",
                                   "strand", "score", "peak", "summit", "thickstart", "thickend",
                                   "itemrgb", "blockcount", "blocksizes", "blockstarts"});
@@ -116,6 +125,11 @@ class TableEntries final : public EntryReader {
     ENSIG_ASSIGN_OR_RETURN(entry.record.id, Name(columns_.id));
     if (columns_.has_interval()) {
       ENSIG_RETURN_IF_ERROR(ReadInterval(entry));
+    } else if (columns_.place) {
+      const std::string_view place = table_.cell(columns_.place);
+      if (!IsPlace(place))
+        return Error("expected a place like chr1:100-200, but found {}", Quoted(place));
+      entry.record.interval = IntervalInName(place);
     } else {
       entry.record.interval = IntervalInName(entry.record.id);
     }
@@ -148,6 +162,10 @@ class TableEntries final : public EntryReader {
               table_.title_lines());
     notes.Add("one_based", fmt::format("rows of {} whose width shows that they count from 1", file),
               one_based_rows_);
+    notes.Add("named_places",
+              fmt::format("rows of {} placed by a name like chr1:100-200, counted from 0 as in BED",
+                          file),
+              columns_.place ? rows_ : 0);
     const int64_t labels = std::ssize(seen_labels_);
     if (!offer_labels || labels < 2 || labels > kMaxLabels || labels * 3 > rows_) return;
     const auto quote = [](std::string* out, const std::string& label) { *out += Quoted(label); };
@@ -241,10 +259,14 @@ absl::StatusOr<std::unique_ptr<EntryReader>> OpenTableEntries(LineReader lines,
       .description =
           "FASTA, BED, or a table with a 'sequence' column or with 'chrom', 'start' and 'end'",
       .is_header = IsHeader,
-      .coordinates = 2};
+      .coordinates = 2,
+      .is_place = IsPlace};
   ENSIG_ASSIGN_OR_RETURN(TableReader table, TableReader::Open(std::move(lines), kind));
   Columns columns = NamedColumns(table.header());
-  if (!IsHeader(table.header())) {
+  if (table.place_column()) {
+    columns.place = table.place_column();
+    columns.chromosome = columns.start = columns.end = std::nullopt;
+  } else if (!IsHeader(table.header())) {
     columns.chromosome = 0;
     columns.start = 1;
     columns.end = 2;

@@ -60,6 +60,13 @@ bool HoldsCoordinates(const Cells& cells, char delimiter, int coordinates) {
   return numbers >= (delimiter == ' ' ? coordinates : 1);
 }
 
+std::optional<int> PlaceIn(const Cells& cells, const TableReader::Kind& kind) {
+  for (int at = 0; kind.is_place != nullptr && at < 2 && at < std::ssize(cells); ++at) {
+    if (kind.is_place(cells[at])) return at;
+  }
+  return std::nullopt;
+}
+
 // The first delimiter under which the line's `cells` pass the test.
 template <typename Test>
 std::optional<char> FirstDelimiter(std::string_view line, Cells& cells, Test passes) {
@@ -149,7 +156,7 @@ absl::Status TableReader::FindStart(const Kind& kind) {
     } else {
       header_.clear();
       found = FirstDelimiter(line, cells_, [&](char delimiter) {
-        return HoldsCoordinates(cells_, delimiter, kind.coordinates);
+        return HoldsCoordinates(cells_, delimiter, kind.coordinates) || PlaceIn(cells_, kind);
       });
     }
     if (!found && !is_remark) titles.emplace_back(lines_.number(), line);
@@ -174,19 +181,38 @@ absl::Status TableReader::FindStart(const Kind& kind) {
                       kind.description, Quoted(text));
     }
   }
-  // A header with names of its own choosing is known by its place and its width.
-  if (header_.empty() && title.size() >= 3 && title.size() + 1 >= cells_.size() &&
-      title.size() <= cells_.size() && delimiter_ != ' ' && !title[1].empty()) {
-    header_ = title;
-    titles.pop_back();
-  }
-  title_lines_ = std::ssize(titles);
-  // R writes row names under an empty name, or under none.
-  has_row_names_ =
-      !header_.empty() && (header_[0].empty() || (header_.size() + 1 == cells_.size() &&
-                                                  cells_[0] == "1" && !cells_.back().empty()));
-  if (!header_.empty() && header_[0].empty()) header_.erase(header_.begin());
+  const bool had_header = !header_.empty();
+  NameColumns(title, kind);
+  title_lines_ = std::ssize(titles) - (had_header || header_.empty() ? 0 : 1);
   return absl::OkStatus();
+}
+
+// `cells_` is the first row.
+void TableReader::NameColumns(const Cells& last_title, const Kind& kind) {
+  if (header_.empty()) {
+    place_column_ = PlaceIn(cells_, kind);
+    // A header with names of its own choosing is known by its place and its width.
+    const size_t width = last_title.size();
+    const bool has_names = place_column_
+                               ? width > 0 && cells_.size() > 1
+                               : width >= 3 && delimiter_ != ' ' && !last_title[1].empty();
+    if (has_names && width + 1 >= cells_.size() && width <= cells_.size()) header_ = last_title;
+    // BED, on sequences that were cut from a genome.
+    if (header_.empty() && place_column_ == 0 && cells_.size() > 2 && ParseWholeNumber(cells_[1]) &&
+        ParseWholeNumber(cells_[2])) {
+      place_column_.reset();
+    }
+  }
+  if (header_.empty()) return;
+  // R writes row names under an empty name, or under none.
+  const bool lacks_a_name = header_.size() + 1 == cells_.size() && !cells_.back().empty();
+  if (place_column_ == 0) {
+    if (lacks_a_name) header_.insert(header_.begin(), "");
+    return;
+  }
+  has_row_names_ = header_[0].empty() || (lacks_a_name && cells_[0] == "1");
+  if (header_[0].empty()) header_.erase(header_.begin());
+  if (has_row_names_ && place_column_) place_column_ = 0;
 }
 
 bool TableReader::Next() {

@@ -52,6 +52,8 @@ BED_FORMS = {
     "granges": lambda _: (
         b"seqnames,start,end,width\nchr1,100001,100200,200\nchr2,6,300,295\nchrM,1,50,50\n"
     ),
+    "places": lambda _: b"chr1:100000-100200\nchr2:5-300\nchrM:0-50\n",
+    "named places": lambda _: b"name,locus\nx,chr1:100000-100200\ny,chr2:5-300\nz,chrM:0-50\n",
     "reordered": lambda _: (
         b'end,note,chrom,start\n100200,"a, ""b""\nc",chr1,100000\n300,,chr2,5\n50,,chrM,0\n'
     ),
@@ -73,6 +75,7 @@ BAD_FILES = [
     (b"chr1\tabc\t200\n" + BED, "line 1: the start must be a whole number"),
     (b"chr1\t200\n" + BED, "line 1: expected"),
     (BED + b"chr1\t200\n", "line 4: expected at least 3 columns"),
+    (b"chr1:5-300\nchr1:300-200\n", "line 2: expected a place"),
     (BED + b"chr9\t1\t200\n", "'chr9'"),
     (BED + b"chrM\t900\t1001\n", "different assemblies"),
     (b"chrom\tstart\tend\n", "no rows"),
@@ -120,6 +123,22 @@ SHEET_FORMS = [
     lambda text: as_sheet(text, ",", quoting=csv.QUOTE_ALL),
 ]
 TABLE_FORMS = [*SHEET_FORMS, with_row_names, lambda text: b"Table S2\n\n" + text]
+
+
+def with_places(text, heading=b"Id\t"):
+    """As FANTOM5's matrices, whose rows are named like chr1:100-200."""
+    text = text.replace(b"chrom\tstart\tend\t", heading)
+    return re.sub(rb"(?m)^(\w+)\t(\d+)\t(\d+)(?=\t)", rb"\1:\2-\3", text)
+
+
+ACTIVITY_FORMS = [
+    *TABLE_FORMS,
+    with_places,
+    lambda text: with_places(text, b""),
+    lambda text: with_places(text, b"").replace(b"\t", b" "),
+    lambda text: as_sheet(with_places(text, b"\t"), ",", quoting=csv.QUOTE_ALL),
+    lambda text: with_row_names(with_places(text, b"locus\t")),
+]
 VCF_FORMS = [
     *SHEET_FORMS,
     lambda text: text.replace(b"\t100000\t", b"\t1e+05\t"),

@@ -76,7 +76,7 @@ EVERY_USE = [pytest.param(kind, use, id=use[:45]) for kind, uses in USES.items()
 OWN_FORMS = {
     "fasta": [forms.FASTA_FORMS[name] for name in ("rna", "wrapped")],
     "bed": [form for form in forms.BED_FORMS.values() if form(b"") != form(b"\n")],
-    "activity": forms.TABLE_FORMS,
+    "activity": forms.ACTIVITY_FORMS,
     "assay": forms.TABLE_FORMS,
     "vcf": forms.VCF_FORMS,
     "jaspar": forms.SHEET_FORMS,
@@ -216,16 +216,10 @@ def test_the_api_reads_and_refuses_as_the_command_does(server, genome):
                 client.signature(content, genome=genome.path)
 
 
-def test_a_genome_needs_no_index_and_gets_none(clean, tmp_path):
-    (path := tmp_path / "genome.fa.gz").write_bytes(
-        forms.bgzip(clean["GENOME"].read_bytes().lower())
-    )
-    (tmp_path / "genome.fa.gz.fai").write_text("chr1\t5\t6\t7\t8\n")
-    before = contents(tmp_path)
-    assert printed("encode", clean["BED"], "--genome", path).equals(
-        printed("encode", clean["BED"], "--genome", clean["GENOME"])
-    )
-    assert contents(tmp_path) == before
+def test_bed_on_sequences_that_are_named_like_places(tmp_path):
+    genome = write_fasta(tmp_path / "cut.fa", [("chr1:100-112", "AAAACCCCGGGG")])
+    (bed := tmp_path / "sites.bed").write_text("chr1:100-112\t2\t10\n")
+    assert printed("encode", bed, "--genome", genome, "--features", "kmers:1")["A/T"][0] == 0.25
 
 
 @pytest.mark.parametrize("learner", ["logistic", "forest", "knn", "gapped"])

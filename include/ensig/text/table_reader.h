@@ -35,6 +35,8 @@ class TableReader {
     bool (*is_header)(const Cells&);
     // Without a header, this many cells after the first hold coordinates.
     int coordinates;
+    // Or one of the first two cells gives a whole place, such as chr1:100-200.
+    bool (*is_place)(std::string_view) = nullptr;
   };
 
   // Further columns are never looked at.
@@ -52,6 +54,8 @@ class TableReader {
   const Cells& cells() const { return cells_; }
   // Empty where the row is too short, or there is no such column.
   std::string_view cell(std::optional<int> column) const;
+  // Where rows give their place in one cell, and no header has named other columns for it.
+  std::optional<int> place_column() const { return place_column_; }
   int64_t title_lines() const { return title_lines_; }
   const LineReader& lines() const { return lines_; }
   const absl::Status& status() const { return status_.ok() ? lines_.status() : status_; }
@@ -60,6 +64,7 @@ class TableReader {
   explicit TableReader(LineReader lines) : lines_(std::move(lines)) {}
 
   absl::Status FindStart(const Kind& kind);
+  void NameColumns(const Cells& last_title, const Kind& kind);
   bool SplitRow();
 
   LineReader lines_;
@@ -68,6 +73,7 @@ class TableReader {
   Cells header_;
   Cells cells_;
   bool has_row_names_ = false;
+  std::optional<int> place_column_;
   int64_t title_lines_ = 0;
   absl::Status status_;
 };
