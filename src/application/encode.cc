@@ -1,6 +1,7 @@
 #include "ensig/application/encode.h"
 
 #include "ensig/features/encoder.h"
+#include "ensig/sequence/bases.h"
 #include "ensig/study/feature_source.h"
 #include "ensig/study/study.h"
 #include "src/application/record_job.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ensig/application/predictor.h"
+#include "ensig/sequence/bases.h"
 #include "src/application/record_job.h"
 
 namespace ensig {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ensig/genome/indexed.h"
 #include "ensig/runtime/limits.h"
 
 namespace ensig {
@@ -39,9 +40,9 @@ absl::Status RecordJob::Open(const Context& context) {
   }
   if (!reader_->has_bases()) {
     ENSIG_ASSIGN_OR_RETURN(genome_,
-                           Genome::Read(SourceOf(source_.genome()), memory_bytes_, context));
+                           OpenAssembly(SourceOf(source_.genome()), memory_bytes_, context));
   }
-  ENSIG_ASSIGN_OR_RETURN(placer_, Placer::Create(selection, genome_ ? &*genome_ : nullptr));
+  ENSIG_ASSIGN_OR_RETURN(placer_, Placer::Create(selection, genome_.get()));
   if (reader_->has_bases()) return absl::OkStatus();
   std::vector<Entry> ahead(read_ahead_.begin(), read_ahead_.end());
   Notes repeated_later;

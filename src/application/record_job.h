@@ -40,7 +40,7 @@ class RecordJob final : public Job {
   int64_t memory_bytes_;
   Answers answers_;
   std::unique_ptr<EntryReader> reader_;
-  std::optional<Genome> genome_;
+  std::unique_ptr<Assembly> genome_;
   std::optional<Placer> placer_;
   std::deque<Entry> read_ahead_;
   Notes notes_;

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "ensig/genome/genome.h"
+#include "ensig/genome/indexed.h"
 #include "ensig/genome/selection.h"
 #include "ensig/runtime/limits.h"
 #include "ensig/sequence/fasta.h"
@@ -80,23 +82,23 @@ class Regions final : public PieceReader {
     auto operator<=>(const Region&) const = default;
   };
 
-  Regions(Genome genome, std::deque<Region> regions, Stride stride)
+  Regions(std::unique_ptr<Assembly> genome, std::deque<Region> regions, Stride stride)
       : genome_(std::move(genome)), regions_(std::move(regions)), stride_(stride) {}
 
   absl::StatusOr<std::optional<Piece>> Next() override {
     if (regions_.empty()) return std::nullopt;
     Region& region = regions_.front();
     const Chromosome& chromosome = *region.chromosome;
-    Piece piece{chromosome.name(), region.start,
-                chromosome.Bases(region.start, std::min(region.end, region.start + stride_.length)),
-                chromosome.length()};
+    const int64_t end = std::min(region.end, region.start + stride_.length);
+    ENSIG_ASSIGN_OR_RETURN(std::string bases, genome_->Fetch(chromosome, region.start, end));
+    Piece piece{chromosome.name(), region.start, std::move(bases), chromosome.length()};
     region.start += stride_.advance;
     if (region.start >= region.end) regions_.pop_front();
     return piece;
   }
 
  private:
-  Genome genome_;
+  std::unique_ptr<Assembly> genome_;
   std::deque<Region> regions_;
   Stride stride_;
 };
@@ -113,17 +115,17 @@ absl::StatusOr<std::unique_ptr<PieceReader>> OpenRegions(const v1::ScanRequest& 
       std::vector<Entry> entries,
       ReadEntries(*reader, kMaxRecords + 1, std::numeric_limits<int64_t>::max(), context));
   ENSIG_RETURN_IF_ERROR(CheckRange("the number of regions", std::ssize(entries), 1, kMaxRecords));
-  ENSIG_ASSIGN_OR_RETURN(Genome genome,
-                         Genome::Read(SourceOf(request.genome()), memory_bytes, context));
+  ENSIG_ASSIGN_OR_RETURN(std::unique_ptr<Assembly> genome,
+                         OpenAssembly(SourceOf(request.genome()), memory_bytes, context));
   v1::Selection selection;
   selection.set_skip_missing(request.skip_missing());
   selection.set_partial_genome(request.partial_genome());
-  ENSIG_ASSIGN_OR_RETURN(const Placer placer, Placer::Create(selection, &genome));
+  ENSIG_ASSIGN_OR_RETURN(const Placer placer, Placer::Create(selection, genome.get()));
   ENSIG_RETURN_IF_ERROR(placer.DropUncovered(entries, file, notes));
   std::vector<Regions::Region> sorted;
   for (const Entry& entry : entries) {
     const Interval& interval = *entry.record.interval;
-    sorted.push_back({genome.Find(interval.chromosome), interval.start, interval.end});
+    sorted.push_back({genome->Find(interval.chromosome), interval.start, interval.end});
   }
   std::ranges::sort(sorted);
   std::deque<Regions::Region> merged;

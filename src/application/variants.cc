@@ -8,6 +8,7 @@
 
 #include "absl/strings/match.h"
 #include "ensig/application/predictor.h"
+#include "ensig/genome/indexed.h"
 #include "ensig/sequence/variant_reader.h"
 #include "src/application/record_job.h"
 
@@ -16,8 +17,9 @@ namespace {
 
 struct PlacedVariant {
   Variant variant;
-  const Chromosome* chromosome = nullptr;
   v1::RowStatus status = v1::ROW_STATUS_OK;
+  std::string around;  // The genome's bases, with the variant at `at`.
+  int64_t at = 0;
 };
 
 bool IsBases(const std::string& allele) {
@@ -25,12 +27,21 @@ bool IsBases(const std::string& allele) {
 }
 
 // Puts the genome's allele first, where the file does not say which it is.
-PlacedVariant Place(Variant variant, const Genome& genome, bool knows_ref) {
+absl::StatusOr<PlacedVariant> Place(Variant variant, const Assembly& genome, int64_t widest_window,
+                                    bool knows_ref) {
   const Chromosome* chromosome = genome.Find(variant.chromosome);
+  std::string around;
+  int64_t at = 0;
+  if (chromosome != nullptr && variant.position > 0 && variant.position <= chromosome->length()) {
+    const int64_t start = variant.position - 1;
+    const int64_t end =
+        start + std::max(std::ssize(variant.ref), std::ssize(variant.alt)) + widest_window / 2;
+    at = std::min(start, widest_window / 2);
+    ENSIG_ASSIGN_OR_RETURN(
+        around, genome.Fetch(*chromosome, start - at, std::min(end, chromosome->length())));
+  }
   const auto in_genome = [&](const std::string& allele) {
-    const int64_t end = variant.position - 1 + std::ssize(allele);
-    return variant.position > 0 && end <= chromosome->length() &&
-           absl::EqualsIgnoreCase(chromosome->Bases(variant.position - 1, end), allele);
+    return absl::StartsWithIgnoreCase(absl::string_view(around).substr(at), allele);
   };
   v1::RowStatus status = v1::ROW_STATUS_OK;
   if (chromosome == nullptr) {
@@ -43,19 +54,17 @@ PlacedVariant Place(Variant variant, const Genome& genome, bool knows_ref) {
   } else if (!in_genome(variant.ref)) {
     status = v1::ROW_STATUS_REF_MISMATCH;
   }
-  return {std::move(variant), chromosome, status};
+  return PlacedVariant{std::move(variant), status, std::move(around), at};
 }
 
 // Two records for each variant that can be scored: its reference window, then its alternative.
 std::vector<Record> Windows(std::span<const PlacedVariant> variants, int64_t window) {
   std::vector<Record> records;
   records.reserve(2 * variants.size());
-  for (const auto& [variant, chromosome, status] : variants) {
+  for (const auto& [variant, status, around, at] : variants) {
     if (status != v1::ROW_STATUS_OK) continue;
-    const int64_t at = variant.position - 1;
     const int64_t start = std::max<int64_t>(0, at - window / 2);
-    std::string bases = chromosome->Bases(
-        start, std::min(chromosome->length(), at + std::ssize(variant.ref) + (window - 1) / 2));
+    std::string bases = around.substr(start, at - start + variant.ref.size() + (window - 1) / 2);
     records.push_back({.bases = bases});
     records.push_back(
         {.bases = std::move(bases.replace(at - start, variant.ref.size(), variant.alt))});
@@ -81,7 +90,7 @@ class Variants final : public Job {
     if (is_first) {
       ENSIG_ASSIGN_OR_RETURN(reader_, VariantReader::Open(SourceOf(request_.variants())));
       ENSIG_ASSIGN_OR_RETURN(genome_,
-                             Genome::Read(SourceOf(request_.genome()), memory_bytes_, context));
+                             OpenAssembly(SourceOf(request_.genome()), memory_bytes_, context));
     }
     for (int batch = 0; batch < (is_first ? kFirstBatches : 1); ++batch) {
       ENSIG_RETURN_IF_ERROR(ReadBatch());
@@ -103,13 +112,18 @@ class Variants final : public Job {
  private:
   absl::Status ReadBatch() {
     int64_t bases = 0;
-    for (const NamedModel& model : models_) bases += 256 + model.predictor->model().window();
+    int64_t widest = 0;
+    for (const NamedModel& model : models_) {
+      bases += 256 + model.predictor->model().window();
+      widest = std::max<int64_t>(widest, model.predictor->model().window());
+    }
     ENSIG_ASSIGN_OR_RETURN(std::vector<Variant> variants, reader_->Read(1 + (1 << 19) / bases));
     if (!variants.empty()) batches_.emplace_back();
     for (Variant& variant : variants) {
-      ++counts_[batches_.back()
-                    .emplace_back(Place(std::move(variant), *genome_, reader_->knows_ref()))
-                    .status];
+      ENSIG_ASSIGN_OR_RETURN(PlacedVariant placed,
+                             Place(std::move(variant), *genome_, widest, reader_->knows_ref()));
+      ++counts_[placed.status];
+      batches_.back().push_back(std::move(placed));
     }
     return absl::OkStatus();
   }
@@ -157,7 +171,7 @@ class Variants final : public Job {
     auto response = std::make_shared<v1::ScoreVariantsResponse>();
     for (const NamedModel& model : models_) response->add_models(model.name);
     size_t next = 0;
-    for (const auto& [variant, chromosome, status] : variants) {
+    for (const auto& [variant, status, around, at] : variants) {
       v1::VariantScores& row = *response->add_variants();
       row.set_chromosome(variant.chromosome);
       row.set_position(variant.position);
@@ -194,7 +208,7 @@ class Variants final : public Job {
   std::vector<NamedModel> models_;
   int64_t memory_bytes_;
   std::optional<VariantReader> reader_;
-  std::optional<Genome> genome_;
+  std::unique_ptr<Assembly> genome_;
   std::deque<std::vector<PlacedVariant>> batches_;
   std::array<int64_t, v1::RowStatus_ARRAYSIZE> counts_{};
   bool ended_ = false;

@@ -40,9 +40,9 @@ class TileIndex {
       cell -= chromosome.length();
       for (int64_t i = 0; i < std::ssize(starts); ++i) {
         if (i + kAhead < std::ssize(starts)) {
-          chromosome.Prefetch(starts[i + kAhead], starts[i + kAhead] + length);
+          genome.Prefetch(chromosome, starts[i + kAhead], starts[i + kAhead] + length);
         }
-        const Composition tile = chromosome.Count(starts[i], starts[i] + length);
+        const Composition tile = genome.Count(chromosome, starts[i], starts[i] + length);
         if (tile.known < length) continue;
         bins_[GcBin(tile) * kRepeatBins + RepeatBin(tile)].push_back(
             {&chromosome, starts[i] + length / 2});
@@ -95,8 +95,8 @@ struct Match {
   double distance = std::numeric_limits<double>::infinity();
 };
 
-Match Search(const Composition& target, const TileIndex& tiles, bool repeats, bool thorough,
-             const IntervalSet& taken, Random random) {
+Match Search(const Composition& target, const Genome& genome, const TileIndex& tiles, bool repeats,
+             bool thorough, const IntervalSet& taken, Random random) {
   constexpr int kNearReach = 8;
   const int last_reach = thorough ? 2 * TileIndex::kGcBins : 2;
   Match best;
@@ -109,7 +109,7 @@ Match Search(const Composition& target, const TileIndex& tiles, bool repeats, bo
       const int64_t shift = random.Below(target.length / 2 + 1) - target.length / 4;
       const int64_t start = site->center - target.length / 2 + shift;
       if (start < 0 || start + target.length > site->chromosome->length()) continue;
-      const Composition window = site->chromosome->Count(start, start + target.length);
+      const Composition window = genome.Count(*site->chromosome, start, start + target.length);
       const double distance =
           std::max(std::abs(window.gc_share() - target.gc_share()),
                    repeats ? std::abs(window.masked_share() - target.masked_share()) : 0);
@@ -123,9 +123,9 @@ Match Search(const Composition& target, const TileIndex& tiles, bool repeats, bo
   return best;
 }
 
-Record ControlAt(const Match& match, bool keep_case) {
+Record ControlAt(const Match& match, const Genome& genome, bool keep_case) {
   Record control{.id = IntervalName(match.interval),
-                 .bases = match.chromosome->Bases(match.interval.start, match.interval.end),
+                 .bases = genome.Bases(*match.chromosome, match.interval.start, match.interval.end),
                  .interval = match.interval};
   if (!keep_case) {
     for (char& base : control.bases) base = static_cast<char>(base & ~0x20);
@@ -169,7 +169,8 @@ absl::StatusOr<std::vector<Record>> MatchedControls(std::span<const Record> posi
                             round.For(-length));
       for (const int64_t i : std::exchange(members, {})) {
         ENSIG_RETURN_IF_ERROR(context.Check());
-        const Match match = Search(targets[i], tiles, repeats, thorough, avoid, round.For(i));
+        const Match match =
+            Search(targets[i], genome, tiles, repeats, thorough, avoid, round.For(i));
         if (!thorough && match.distance > kTolerance) {
           members.push_back(i);
           continue;
@@ -182,7 +183,7 @@ absl::StatusOr<std::vector<Record>> MatchedControls(std::span<const Record> posi
         }
         unmatched += match.distance > kTolerance ? 1 : 0;
         avoid.Add(match.interval);
-        controls[i] = ControlAt(match, repeats);
+        controls[i] = ControlAt(match, genome, repeats);
       }
     }
   }
@@ -219,9 +220,9 @@ absl::StatusOr<std::vector<Record>> UniformWindows(int64_t count, int64_t width,
     const Chromosome& chromosome = genome.chromosomes()[end - ends.begin()];
     const int64_t start = chromosome.length() - (*end - place);
     const Match match{&chromosome, {chromosome.name(), start, start + width}};
-    if (place + width <= *end && chromosome.Count(start, start + width).known == width &&
+    if (place + width <= *end && genome.Count(chromosome, start, start + width).known == width &&
         !avoid.Overlaps(match.interval)) {
-      windows.push_back(ControlAt(match, /*keep_case=*/true));
+      windows.push_back(ControlAt(match, genome, /*keep_case=*/true));
     }
   }
   return windows;

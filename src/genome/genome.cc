@@ -7,19 +7,8 @@
 
 #include "ensig/runtime/limits.h"
 #include "ensig/sequence/fasta.h"
-#include "ensig/sequence/record.h"
 
 namespace ensig {
-
-std::string Chromosome::Bases(int64_t start, int64_t end) const {
-  const int64_t first = start / 64;
-  const int64_t count = (end + 63) / 64 - first;
-  std::string bases(count * 64, 0);
-  UnpackBases(blocks_ + first, count, bases.data());
-  bases.resize(end - first * 64);
-  bases.erase(0, start - first * 64);
-  return bases;
-}
 
 absl::StatusOr<FastaReader> OpenGenomeFasta(const Source& source) {
   ENSIG_ASSIGN_OR_RETURN(LineReader lines, LineReader::Open(source, "a genome in FASTA"));
@@ -54,19 +43,12 @@ absl::StatusOr<Genome> Genome::Read(const Source& source, int64_t memory_bytes,
                                     const Context& context) {
   constexpr size_t kPiece = size_t{1} << 15;
   ENSIG_ASSIGN_OR_RETURN(FastaReader fasta, OpenGenomeFasta(source));
-  Genome genome;
-  genome.name_ = source.name;
+  Genome genome(source.name);
   std::string text;
-
   while (fasta.Next()) {
-    const int index = static_cast<int>(genome.chromosomes_.size());
-    if (index == kMaxScaffolds) {
-      return fasta.lines().Error("more sequences than the limit of {}", kMaxScaffolds);
+    if (const absl::Status refusal = genome.CheckNew(fasta.name()); !refusal.ok()) {
+      return fasta.lines().Error("{}", std::string(refusal.message()));
     }
-    if (!genome.by_name_.emplace(fasta.name(), index).second) {
-      return fasta.lines().Error("a second sequence is named {}", Quoted(fasta.name()));
-    }
-    genome.by_key_.emplace(ChromosomeKey(fasta.name()), index);
     int64_t length = 0;
 
     for (bool more = true; more;) {
@@ -90,23 +72,10 @@ absl::StatusOr<Genome> Genome::Read(const Source& source, int64_t memory_bytes,
                         source.name, memory_bytes >> 20));
       }
     }
-    genome.chromosomes_.emplace_back(fasta.name(), length);
+    genome.Add(fasta.name(), length);
   }
   ENSIG_RETURN_IF_ERROR(fasta.status());
-  const BaseBlock* blocks = genome.blocks_.get();
-  for (Chromosome& chromosome : genome.chromosomes_) {
-    chromosome.blocks_ = blocks;
-    blocks += (chromosome.length() + 63) / 64;
-  }
   return genome;
-}
-
-const Chromosome* Genome::Find(const std::string& name) const {
-  if (const auto exact = by_name_.find(name); exact != by_name_.end()) {
-    return &chromosomes_[exact->second];
-  }
-  const auto similar = by_key_.find(ChromosomeKey(name));
-  return similar == by_key_.end() ? nullptr : &chromosomes_[similar->second];
 }
 
 }  // namespace ensig

@@ -28,7 +28,7 @@ absl::Status CheckHasBases(const EntryReader& reader, bool has_genome, const std
   return BadInput("{} holds intervals, not sequences; add --genome FASTA", file);
 }
 
-absl::StatusOr<Placer> Placer::Create(const v1::Selection& selection, const Genome* genome) {
+absl::StatusOr<Placer> Placer::Create(const v1::Selection& selection, const Assembly* genome) {
   Placer placer(selection, genome);
   for (const v1::File& file : selection.drop_overlapping()) {
     ENSIG_RETURN_IF_ERROR(placer.excluded_.AddFile(SourceOf(file)));
@@ -101,7 +101,8 @@ absl::StatusOr<std::vector<Record>> Placer::Place(std::vector<Entry> entries, bo
       const int64_t center = on_summit ? entry.summit.value_or(midpoint) : midpoint;
       if (width > 0 && Resize(interval, center, width, chromosome.length())) ++shifted;
       interval.chromosome = chromosome.name();
-      record.bases = chromosome.Bases(interval.start, interval.end);
+      ENSIG_ASSIGN_OR_RETURN(record.bases,
+                             genome_->Fetch(chromosome, interval.start, interval.end));
       if (record.id.empty()) record.id = IntervalName(interval);
     } else if (std::ssize(record.bases) < width) {
       ++too_short;

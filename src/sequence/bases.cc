@@ -200,8 +200,14 @@ void PackBases(std::string_view bases, BaseBlock* blocks) {
   HWY_DYNAMIC_DISPATCH(PackAll)(bases, blocks);
 }
 
-void UnpackBases(const BaseBlock* blocks, int64_t count, char* bases) {
-  HWY_DYNAMIC_DISPATCH(UnpackAll)(blocks, count, bases);
+std::string UnpackBases(const BaseBlock* blocks, int64_t start, int64_t end) {
+  const int64_t first = start / 64;
+  const int64_t count = (end + 63) / 64 - first;
+  std::string bases(count * 64, 0);
+  HWY_DYNAMIC_DISPATCH(UnpackAll)(blocks + first, count, bases.data());
+  bases.resize(end - first * 64);
+  bases.erase(0, start - first * 64);
+  return bases;
 }
 
 }  // namespace ensig

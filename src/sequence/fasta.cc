@@ -22,10 +22,14 @@ absl::StatusOr<bool> StartsFasta(LineReader& lines) {
   return false;
 }
 
+std::string_view NameInHeader(std::string_view line) {
+  const std::string_view header = Trimmed(Trimmed(line).substr(1));
+  return header.substr(0, header.find_first_of(" \t"));
+}
+
 bool FastaReader::Next() {
   if (!status_.ok() || !lines_.Next()) return false;
-  const std::string_view header = Trimmed(Trimmed(lines_.line()).substr(1));
-  const std::string_view name = header.substr(0, header.find_first_of(" \t"));
+  const std::string_view name = NameInHeader(lines_.line());
   if (std::ssize(name) > kMaxNameBytes) {
     status_ =
         lines_.Error("a name of {} bytes is over the limit of {}", name.size(), kMaxNameBytes);

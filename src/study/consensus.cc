@@ -80,7 +80,7 @@ class WidthPlanner {
       for (size_t i = 0; i < own.size(); ++i) {
         const Interval interval{name, own[i].start, own[i].end};
         Record record{IntervalName(interval),
-                      genome_.Find(name)->Bases(interval.start, interval.end), interval};
+                      genome_.Bases(*genome_.Find(name), interval.start, interval.end), interval};
         if (!HasWindow(record.bases, span_)) {
           ++unusable;
           continue;

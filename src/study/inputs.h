@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "ensig/genome/genome.h"
 #include "ensig/genome/selection.h"
 #include "ensig/study/study.h"
 

@@ -1,14 +1,9 @@
 #include "ensig/text/line_reader.h"
 
-#include <fcntl.h>
 #include <htslib/bgzf.h>
-#include <htslib/hfile.h>
-#include <htslib/hts_log.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstring>
 #include <filesystem>
 #include <system_error>
@@ -67,33 +62,15 @@ std::string_view Trimmed(std::string_view text) {
   return {trimmed.data(), trimmed.size()};
 }
 
-void LineReader::Close::operator()(BGZF* file) const {
-  // After a read error bgzf_close returns early, so the error is cleared first.
-  file->errcode = 0;
-  bgzf_close(file);
-}
-
 absl::StatusOr<LineReader> LineReader::Open(const Source& source, std::string_view expected) {
-  [[maybe_unused]] static const bool kQuiet = (hts_set_log_level(HTS_LOG_OFF), true);
   std::error_code ignored;
   if (std::filesystem::is_directory(source.path, ignored)) {
     return BadInput("{}: expected {}, but found a folder", source.name, expected);
   }
-  // Opened here because htslib would treat some paths as URLs.
-  const int descriptor =
-      source.path == "-" ? dup(STDIN_FILENO) : open(source.path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) {
-    return BadInput("cannot read {}: {}", source.name, std::generic_category().message(errno));
-  }
-  hFILE* stream = hdopen(descriptor, "r");
   LineReader reader;
+  ENSIG_ASSIGN_OR_RETURN(reader.file_, OpenBgzf(source));
   reader.name_ = source.name;
   reader.max_text_bytes_ = source.max_text_bytes;
-  if (stream != nullptr) reader.file_.reset(bgzf_hopen(stream, "r"));
-  if (!reader.file_) {
-    stream != nullptr ? hclose_abruptly(stream) : static_cast<void>(close(descriptor));
-    return BadInput("cannot read {}", source.name);
-  }
   reader.Refill();
   ENSIG_RETURN_IF_ERROR(reader.status_);
   const std::string_view start(reader.buffer_.get(), reader.end_);

@@ -117,18 +117,30 @@ def from_python(client: Client, call: Call) -> None:
         client.run(name, inputs, **options).save(bench.WORK / "python-results", overwrite=True)
 
 
-def seconds_of(call: Call, address: str, client: Client, every_way: bool) -> str:
+def seconds_of(call: Call, address: str, client: Client) -> str:
+    def line_of(options: dict[str, Any]) -> list[object]:
+        out = [] if name in TABLES else ["--overwrite", "--out", bench.WORK / "results"]
+        return [name, *inputs, *flags_of(options), *out]
+
     name, inputs, options = call
-    line = [name, *inputs, *flags_of(options)] + (
-        [] if name in TABLES else ["--overwrite", "--out", bench.WORK / "results"]
-    )
-    times = [bench.ensig(*line, threads=2, repeats=1).seconds]
-    if every_way:
-        times += [
-            bench.ensig(*line, "--server", address, repeats=1).seconds,
-            bench.seconds_of(partial(from_python, client, call)),
-        ]
+    # The server offers each genome under its file's stem.
+    remote = options | ({"genome": options["genome"].stem} if "genome" in options else {})
+    times = [
+        bench.ensig(*line_of(options), threads=2, repeats=1).seconds,
+        bench.ensig(*line_of(remote), "--server", address, repeats=1).seconds,
+        bench.seconds_of(partial(from_python, client, (name, inputs, remote))),
+    ]
     return " / ".join(f"{seconds:.2f}" for seconds in times)
+
+
+def lookups(genome: Path, places: list[tuple[str, int, int]], model: Path) -> None:
+    """ensig also scores the intervals that it cuts out."""
+    bed = write_rows("lookups.bed", places)
+    ours = bench.ensig("predict", model, bed, "--genome", genome).seconds
+    theirs = bench.run("bedtools", "getfasta", "-fi", genome, "-bed", bed).seconds
+    bench.compare(
+        f"Predicting {len(places):,} intervals of 3 Gb", ours, "`bedtools getfasta`", theirs, None
+    )
 
 
 def main() -> None:
@@ -152,6 +164,9 @@ def main() -> None:
         models[learner] = bench.WORK / learner / "model.ensig"
     scaffolds = made_genome("scaffolds.fa", bench.windows([1300] * 100_000))
     large = made_genome("3gb.fa", [("chr20", 100_000, 25_100_000)] * 120)
+    bench.run("samtools", "faidx", large[0], repeats=1)
+    for count in (2000, 200_000):
+        lookups(large[0], large[1](count, 0), models["logistic"])
     shapes: dict[str, Callable[[int], Iterator[tuple[str, Call]]]] = {
         "300 bp": lambda count: on_records(count, 300, 1, models),
         "50 bp": lambda count: on_records(count, 50, 1, models),
@@ -162,14 +177,15 @@ def main() -> None:
     }
     counts = (60, 4000, 40_000)
     bench.remark(f"seconds for {counts} records: local / through a server / from Python")
-    with bench.serving(2) as address, Client(address) as client:
+    offers = [
+        word for path, _ in (scaffolds, large) for word in ("--genome", f"{path.stem}={path}")
+    ]
+    with bench.serving(2, *offers) as address, Client(address) as client:
         for shape, calls in shapes.items():
             rows: dict[str, list[str]] = {}
             for count in counts:
                 for label, call in calls(count):
-                    rows.setdefault(label, []).append(
-                        seconds_of(call, address, client, shape in ("300 bp", "100,000 scaffolds"))
-                    )
+                    rows.setdefault(label, []).append(seconds_of(call, address, client))
             for label, cells in rows.items():
                 bench.remark(f"{shape}, {label}: {' | '.join(cells)}")
     large[0].unlink()

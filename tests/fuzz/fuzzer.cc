@@ -5,10 +5,14 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <map>
 
 #include "ensig/application/predictor.h"
 #include "ensig/features/feature_set.h"
+#include "ensig/genome/genome.h"
+#include "ensig/genome/indexed.h"
 #include "ensig/genome/selection.h"
 #include "ensig/learning/model_file.h"
 #include "ensig/motifs/motif.h"
@@ -61,8 +65,25 @@ void GenomeFasta(std::string_view bytes) {
   const auto genome = Genome::Read(FileOf(bytes), 1 << 20, Context());
   if (!Accepted(genome)) return;
   for (const Chromosome& chromosome : genome->chromosomes()) {
-    Require(CompositionOf(chromosome.Bases(0, chromosome.length())).gc ==
-            chromosome.Count(0, chromosome.length()).gc);
+    Require(CompositionOf(genome->Bases(chromosome, 0, chromosome.length())).gc ==
+            genome->Count(chromosome, 0, chromosome.length()).gc);
+  }
+}
+
+// The input is a .fai file, a genome and a .gzi file, with two form feeds between them.
+void IndexedGenome(std::string_view bytes) {
+  const Source source{"indexed-genome", "input", 1 << 20};
+  for (const char* suffix : {".fai", "", ".gzi"}) {
+    const std::string_view part = bytes.substr(0, bytes.find("\f\f"));
+    bytes.remove_prefix(std::min(bytes.size(), part.size() + 2));
+    std::filesystem::remove(source.path + suffix);
+    std::ofstream(source.path + suffix, std::ios::binary) << part;
+  }
+  const auto genome = OpenAssembly(source, 1 << 20, Context());
+  if (!Accepted(genome)) return;
+  for (const Chromosome& chromosome : (*genome)->chromosomes()) {
+    const auto bases = (*genome)->Fetch(chromosome, 0, chromosome.length());
+    if (Accepted(bases)) Require(std::ssize(*bases) == chromosome.length());
   }
 }
 
@@ -112,8 +133,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const auto kParser = [] {
     const char* name = std::getenv("ENSIG_FUZZ");
     const std::map<std::string, void (*)(std::string_view)> parsers = {
-        {"entries", ensig::Entries}, {"genome", ensig::GenomeFasta}, {"variants", ensig::Variants},
-        {"motifs", ensig::Motifs},   {"model", ensig::Model},        {"shard", ensig::Shard}};
+        {"entries", ensig::Entries},    {"genome", ensig::GenomeFasta},
+        {"variants", ensig::Variants},  {"motifs", ensig::Motifs},
+        {"model", ensig::Model},        {"shard", ensig::Shard},
+        {"index", ensig::IndexedGenome}};
     return parsers.at(name != nullptr ? name : "");
   }();
   kParser({reinterpret_cast<const char*>(data), size});

@@ -18,6 +18,10 @@ def main() -> None:
             b"c\t1\t9\t1\t0\t.\t2.5\t-1\t-1\t4\n" * 3,
         ],
         "genome": fasta,
+        "index": [
+            b"a\t18\t3\t18\t19\nb\t18\t25\t18\t19\n\f\f" + genome + b"\f\f" + bytes(8)
+            for genome in (forms.FASTA, forms.bgzip(forms.FASTA))
+        ],
         "variants": [forms.VCF, b"CHR,BP,A1,A2,SNP\n1,5,A,G,rs1\n"],
         "motifs": [
             forms.JASPAR,

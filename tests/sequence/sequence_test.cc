@@ -67,9 +67,9 @@ TEST(Genome, ReturnsAndCountsAnyWindow) {
         return std::ranges::count_if(
             window, [&](char base) { return letters.find(base) != std::string::npos; });
       };
-      RC_ASSERT(genome.Find("chrM")->Bases(start, end) == window);
+      RC_ASSERT(genome.Bases(*genome.Find("chrM"), start, end) == window);
       for (const Composition& found :
-           {genome.Find("MT")->Count(start, end), CompositionOf(window)}) {
+           {genome.Count(*genome.Find("MT"), start, end), CompositionOf(window)}) {
         RC_ASSERT(found.gc == count("CGcg") && found.masked == count("acgt") &&
                   found.known == end - start - count("N"));
       }

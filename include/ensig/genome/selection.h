@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "ensig/genome/genome.h"
+#include "ensig/genome/assembly.h"
 #include "ensig/genome/interval_set.h"
+#include "ensig/runtime/context.h"
 #include "ensig/runtime/notes.h"
 #include "ensig/sequence/entries.h"
 #include "ensig/v1/spec.pb.h"
@@ -60,7 +61,7 @@ std::pair<int64_t, int64_t> WindowAbout(int64_t center, int64_t width, int64_t c
 class Placer {
  public:
   // `genome` may be null, and must outlive the Placer.
-  static absl::StatusOr<Placer> Create(const v1::Selection& selection, const Genome* genome);
+  static absl::StatusOr<Placer> Create(const v1::Selection& selection, const Assembly* genome);
 
   // Keeps the order. `has_bases` is the reader's.
   absl::StatusOr<std::vector<Record>> Place(std::vector<Entry> entries, bool has_bases,
@@ -71,11 +72,11 @@ class Placer {
                              Notes& notes) const;
 
  private:
-  Placer(v1::Selection selection, const Genome* genome)
+  Placer(v1::Selection selection, const Assembly* genome)
       : selection_(std::move(selection)), genome_(genome) {}
 
   v1::Selection selection_;
-  const Genome* genome_;
+  const Assembly* genome_;
   IntervalSet excluded_;
 };
 

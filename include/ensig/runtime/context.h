@@ -28,6 +28,9 @@ class Context {
     return stopped() ? absl::CancelledError("cancelled") : absl::OkStatus();
   }
 
+  // The same signal without the other cores, and so one that may be kept beyond the call.
+  Context Alone() const { return {stop_, nullptr}; }
+
   // After a stop the remaining indices are skipped, so Check() before trusting the output.
   void ForEach(int64_t count, Body body) const {
     const auto unless_stopped = [&](int64_t index) {

@@ -78,9 +78,8 @@ struct BaseBlock {
 
 // Fills a block for every 64 bases; `bases` holds a multiple of 64.
 void PackBases(std::string_view bases, BaseBlock* blocks);
-// Writes 64 bases for each block.
-void UnpackBases(const BaseBlock* blocks, int64_t count, char* bases);
-// Of bases [start, end), counted from the first block.
+// Both of bases [start, end), counted from the first block.
+std::string UnpackBases(const BaseBlock* blocks, int64_t start, int64_t end);
 Composition CompositionOf(const BaseBlock* blocks, int64_t start, int64_t end);
 
 }  // namespace ensig

@@ -13,6 +13,9 @@ namespace ensig {
 // lines that begin with a semicolon. Refuses FASTQ.
 absl::StatusOr<bool> StartsFasta(LineReader& lines);
 
+// The first word after a header's '>'.
+std::string_view NameInHeader(std::string_view line);
+
 // The one FASTA reader, for records and genomes alike.
 class FastaReader {
  public:

@@ -10,18 +10,9 @@
 #include <vector>
 
 #include "ensig/runtime/status.h"
-
-struct BGZF;
+#include "ensig/text/source.h"
 
 namespace ensig {
-
-// A file to read, or "-" for standard input, and what to call it in messages.
-struct Source {
-  std::string path;
-  std::string name;
-  // The most that it may decompress to.
-  std::optional<int64_t> max_text_bytes;
-};
 
 // The start of a user's text, quoted and made safe for a terminal.
 std::string Quoted(std::string_view text);
@@ -53,10 +44,6 @@ class LineReader {
   }
 
  private:
-  struct Close {
-    void operator()(BGZF* file) const;
-  };
-
   struct Free {
     void operator()(char* bytes) const { std::free(bytes); }
   };
@@ -64,7 +51,7 @@ class LineReader {
   LineReader() = default;
   bool Refill();
 
-  std::unique_ptr<BGZF, Close> file_;
+  BgzfFile file_;
   std::string name_;
   std::optional<int64_t> max_text_bytes_;
   int64_t text_bytes_ = 0;
