@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ensig import Client
+from ensig import Client, offered
 
 from . import bench
 from .service import flags_of
@@ -124,11 +124,12 @@ def seconds_of(call: Call, address: str, client: Client) -> str:
 
     name, inputs, options = call
     # The server offers each genome under its file's stem.
-    remote = options | ({"genome": options["genome"].stem} if "genome" in options else {})
+    stems = {"genome": options["genome"].stem} if "genome" in options else {}
+    offers = {option: offered(stem) for option, stem in stems.items()}
     times = [
         bench.ensig(*line_of(options), threads=2, repeats=1).seconds,
-        bench.ensig(*line_of(remote), "--server", address, repeats=1).seconds,
-        bench.seconds_of(partial(from_python, client, (name, inputs, remote))),
+        bench.ensig(*line_of(options | stems), "--server", address, repeats=1).seconds,
+        bench.seconds_of(partial(from_python, client, (name, inputs, options | offers))),
     ]
     return " / ".join(f"{seconds:.2f}" for seconds in times)
 
